@@ -1,0 +1,1 @@
+"""Streamlit pages for annotators and curators."""

@@ -1,0 +1,1 @@
+"""Who may annotate, and what they get next."""

@@ -1,0 +1,1 @@
+"""The command line: its root, shared options, and the core's commands."""

@@ -1,0 +1,92 @@
+"""The `cefrlp` command. Each subcommand is imported only when it is asked for."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from cefrlp import __version__, plugins
+from cefrlp.errors import CefrlpError, missing_extra
+from cefrlp.progress import notice
+
+# The core's commands, in the order of work. The leaves add theirs by entry point.
+_COMMANDS = {
+    "demo": "demo:demo",
+    "init": "project:init",
+    "resources": "resources:resources",
+    "extract": "targets:extract",
+    "candidates": "targets:candidates",
+    "select": "targets:select",
+    "vet": "curation:vet",
+    "invite": "curation:invite",
+    "sheet": "judgments:sheet",
+    "simulate": "judgments:simulate",
+    "import": "judgments:import_",
+    "status": "project:status",
+    "dump": "project:dump",
+    "annotators": "curation:annotators",
+    "override": "curation:override",
+    "consolidate": "release:consolidate",
+    "export": "release:export",
+    "backup": "project:backup",
+    "suggest": "suggest:suggest",
+}
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*_COMMANDS, *plugins.names("commands")]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name in _COMMANDS:
+            module, name = _COMMANDS[cmd_name].split(":")
+            command = getattr(import_module(f"cefrlp.cli.{module}"), name)
+        elif cmd_name in plugins.names("commands"):
+            command = plugins.load("commands", cmd_name)
+        else:
+            return None
+        holder = typer.Typer(rich_markup_mode=None)
+        if isinstance(command, typer.Typer):
+            holder.add_typer(command, name=cmd_name)
+        else:
+            holder.command(cmd_name)(command)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+
+app = typer.Typer(
+    cls=_LazyGroup,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+@app.callback(invoke_without_command=True)
+def _root(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
+    """Make and use lexical-substitution datasets graded by CEFR level.
+
+    Start with: cefrlp demo
+    """
+    if version:
+        print(f"cefrlp {__version__}")
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command, and turn what the user can mend into a message and exit status 1."""
+    try:
+        try:
+            app(arguments, prog_name="cefrlp")
+        except ModuleNotFoundError as error:
+            raise missing_extra(error) from None
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (CefrlpError, OSError) as error:
+        notice(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""From judgments to weights: agreement, the drop, and kappa."""

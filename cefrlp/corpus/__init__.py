@@ -1,0 +1,1 @@
+"""From textbooks to sentences."""

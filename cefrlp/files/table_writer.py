@@ -1,0 +1,97 @@
+"""Tables for spreadsheets and scripts. No cell is taken for a formula, and each reads back."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from cefrlp.errors import InputError
+from cefrlp.files.atomic import atomic
+
+_Records = Iterable[Mapping[str, object]]
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_EXCEL_ROWS = 1_048_576
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(path, f"the name must end in one of {', '.join(SUFFIXES)}.")
+
+
+def write_table(
+    path: Path, columns: Sequence[str], records: _Records, *, notes: Sequence[str] = ()
+) -> None:
+    """Write in the format that the suffix names. `notes` go above the header in a spreadsheet."""
+    check_suffix(path)
+    suffix = path.suffix.lower()
+    with atomic(path) as partial:
+        if suffix == ".jsonl":
+            with partial.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines(json.dumps(r, ensure_ascii=False) + "\n" for r in records)
+        elif suffix == ".parquet":
+            _write_parquet(partial, columns, records)
+        elif suffix == ".xlsx":
+            _write_workbook(partial, columns, records, notes, path)
+        else:
+            # Without a byte-order mark, Excel reads UTF-8 as Windows-1252.
+            with partial.open("w", encoding="utf-8-sig", newline="") as file:
+                writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
+                writer.writerows([_guarded(note)] for note in notes)
+                writer.writerow(columns)
+                writer.writerows([_guarded(r[column]) for column in columns] for r in records)
+
+
+def _guarded(value: object) -> object:
+    """Text that would start a formula gets a leading apostrophe, which `read_table` removes."""
+    if isinstance(value, list | tuple):
+        value = " ".join(map(str, value))
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _write_parquet(file: Path, columns: Sequence[str], records: _Records) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    values: dict[str, list[object]] = {column: [] for column in columns}
+    for record in records:
+        for column in columns:
+            values[column].append(record[column])
+    parquet.write_table(pyarrow.table(values), file)
+
+
+def _write_workbook(
+    file: Path, columns: Sequence[str], records: _Records, notes: Sequence[str], name: Path
+) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    sheet.title = "Table"
+    sheet.append(list(columns))
+    widths = [len(column) for column in columns]
+    for count, record in enumerate(records, 2):
+        if count > _EXCEL_ROWS:
+            raise InputError(name, f"a workbook holds {_EXCEL_ROWS:,} rows; write CSV or Parquet.")
+        cells = [_guarded(record[column]) for column in columns]
+        sheet.append([ILLEGAL_CHARACTERS_RE.sub("", c) if isinstance(c, str) else c for c in cells])
+        widths = [max(width, len(str(cell))) for width, cell in zip(widths, cells, strict=True)]
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    for number, (width, column) in enumerate(zip(widths, sheet.columns, strict=True), 1):
+        sheet.column_dimensions[get_column_letter(number)].width = min(max(width + 2, 13), 70)
+        column[0].font = Font(bold=True)
+        if width > 70:
+            for cell in column:
+                cell.alignment = wrapped
+    sheet.freeze_panes = "A2"
+    if notes:
+        page = book.create_sheet("Instructions", 0)
+        page.column_dimensions["A"].width = 110
+        for number, note in enumerate(notes, 1):
+            page.cell(number, 1, str(_guarded(note))).alignment = wrapped
+    book.save(file)

@@ -1,0 +1,218 @@
+"""The one reader of the tables that users bring: CSV, TSV, xlsx, Parquet and JSON Lines.
+
+Every cell is read as text, so `null`, `NA` and `false` stay words.
+"""
+
+import csv
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from cefrlp import limits
+from cefrlp.errors import InputError
+from cefrlp.files.archives import open_zip
+from cefrlp.files.text import check_file, read_lines
+
+_Rows = Iterator[tuple[int, list[str]]]
+
+_DELIMITERS = "\t,;|"
+_TITLE_ROWS = 50
+_GUARDED = re.compile(r"'+\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+
+csv.field_size_limit(limits.LINE_CHARACTERS)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row's cells by column name. A column that the table lacks reads as empty."""
+
+    file: Path
+    line: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def error(self, problem: str) -> InputError:
+        return InputError(self.file, problem, self.line)
+
+    def number(self, column: str) -> float:
+        """A finite number, with a decimal point or a decimal comma."""
+        text = self[column].replace("−", "-")
+        if not _NUMBER.fullmatch(text) or math.isinf(value := float(text.replace(",", "."))):
+            raise self.error(f"{column} is {self[column]!r}; it must be a number, such as 0.5.")
+        return value
+
+    def id(self, column: str) -> str:
+        """An id, without the `.0` that spreadsheets and data frames give whole numbers."""
+        text = self[column]
+        return re.sub(r"^(\d+)[.,]0+$", r"\1", text) if text.endswith("0") else text
+
+
+def column_name(cell: str) -> str:
+    """A header cell as rows are keyed: lower case, with `_` for spaces."""
+    return "_".join(_clean(cell).casefold().split())
+
+
+def read_table(
+    path: Path, required: Sequence[str], *, aliases: Mapping[str, str] | None = None
+) -> Iterator[Row]:
+    """The rows under the first header that has the `required` columns.
+
+    Titles above the header, blank rows and repeated headers are passed over. Column names are
+    those of `column_name`, after `aliases` (their name to ours). Short rows read as if padded.
+    """
+    check_file(path)
+    header_of = _HeaderFinder(required, aliases or {})
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise InputError(path, "this is an old or locked Excel file; save it as .xlsx or CSV.")
+    if magic == b"PK\x03\x04":
+        rows = _workbook_rows(path, header_of)
+    elif magic == b"PAR1":
+        rows = _parquet_rows(path)
+    elif next((line for line in read_lines(path) if line.strip()), "").lstrip().startswith("{"):
+        yield from _json_rows(path, header_of)
+        return
+    else:
+        rows = _delimited_rows(path, header_of)
+    yield from _under_header(path, rows, header_of)
+
+
+@dataclass(frozen=True)
+class _HeaderFinder:
+    required: Sequence[str]
+    aliases: Mapping[str, str]
+
+    def names(self, cells: Iterable[str]) -> list[str]:
+        return [self.aliases.get(name, name) for name in map(column_name, cells)]
+
+    def missing(self, cells: Iterable[str]) -> list[str]:
+        names = self.names(cells)
+        return [name for name in self.required if name not in names]
+
+
+def _under_header(path: Path, rows: _Rows, header_of: _HeaderFinder) -> Iterator[Row]:
+    missing = list(header_of.required)
+    for line, header in islice(rows, _TITLE_ROWS):  # noqa: B007
+        missing = min(missing, header_of.missing(header), key=len)
+        if not missing:
+            break
+    else:
+        raise InputError(
+            path,
+            f"no header row has the column {missing[0]!r}. "
+            f"The table needs the columns: {', '.join(header_of.required)}.",
+        )
+    names = header_of.names(header)
+    for name in header_of.required:
+        if names.count(name) > 1:
+            raise InputError(path, f"two columns are named {name!r}; remove one.", line)
+    header = [_clean(cell) for cell in header]
+    for line, raw in rows:
+        cells = [_clean(cell) for cell in raw]
+        if not any(cells) or cells == header:
+            continue
+        if any(cells[len(names) :]):
+            problem = f"this row has {len(cells)} cells and the header {len(names)}."
+            raise InputError(path, f"{problem} Put quotes around a cell with a separator.", line)
+        yield Row(path, line, dict(zip(names, cells, strict=False)))
+
+
+def _clean(cell: str) -> str:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip("\u200b\ufeff")
+    cell = cell.strip()
+    return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell
+
+
+def _delimited_rows(path: Path, header_of: _HeaderFinder) -> _Rows:
+    lines = read_lines(path)
+    top = list(islice(lines, _TITLE_ROWS))
+
+    def split(line: str, delimiter: str) -> list[str]:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+    _, start, delimiter = min(
+        (
+            (len(header_of.missing(split(line, delimiter))), number, delimiter)
+            for number, line in enumerate(top)
+            for delimiter in _DELIMITERS
+        ),
+        default=(0, 0, ","),
+    )
+    reader = csv.reader(
+        chain(top[start:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    line = start + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        problem = f"a quotation mark is out of place ({error}); close it, or double it."
+        raise InputError(path, problem, line) from None
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def _workbook_rows(path: Path, header_of: _HeaderFinder) -> _Rows:
+    import openpyxl
+
+    with open_zip(path), path.open("rb") as file:
+        try:
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            for sheet in sheets:
+                sheet.reset_dimensions()  # type: ignore[attr-defined]
+            tables = [
+                sheet
+                for sheet in sheets
+                for row in islice(sheet.values, _TITLE_ROWS)
+                if not header_of.missing(map(_text, row))
+            ]
+            # Later sheets repeat the header, so a table split over sheets is read whole.
+            for sheet in dict.fromkeys(tables or sheets[:1]):
+                for line, row in enumerate(sheet.values, 1):
+                    yield line, [_text(value) for value in row]
+        except (KeyError, ValueError, TypeError, SyntaxError, OSError) as error:
+            problem = f"this is not a readable workbook ({error}); save it as .xlsx or CSV."
+            raise InputError(path, problem) from None
+
+
+def _parquet_rows(path: Path) -> _Rows:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            yield 1, file.schema_arrow.names
+            records = (record for batch in file.iter_batches() for record in batch.to_pylist())
+            for line, record in enumerate(records, 2):
+                yield line, [_text(value) for value in record.values()]
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(path, f"this Parquet file is damaged ({error}).") from None
+
+
+def _json_rows(path: Path, header_of: _HeaderFinder) -> Iterator[Row]:
+    for line, text in enumerate(read_lines(path), 1):
+        if not text.strip():
+            continue
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(path, "this is not JSON Lines: one object on each line.", line)
+        if missing := header_of.missing(record):
+            raise InputError(path, f"this object lacks {missing[0]!r}.", line)
+        cells = (_clean(_text(value)) for value in record.values())
+        yield Row(path, line, dict(zip(header_of.names(record), cells, strict=True)))

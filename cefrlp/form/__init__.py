@@ -1,0 +1,1 @@
+"""The judgment form that the UI and the HITs both host."""

@@ -1,0 +1,1 @@
+"""Candidates, levels and inflection."""

@@ -1,0 +1,87 @@
+"""Where the core and the leaves meet. Each protocol has an entry-point group (see `plugins`)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from cefrlp.records import Target
+
+if TYPE_CHECKING:
+    from cefrlp.project import Project
+
+
+@runtime_checkable
+class Ranker(Protocol):
+    """Scores candidates in context. It is given targets without weights.
+
+    A ranker may also have `version` (a string that changes whenever its scores would: only then
+    are scores cached), `fitted_on` (the labelled data it was fitted on) and
+    `coverage(targets)` (shares by name, such as the unknown-word rate, shown beside its GAP).
+    """
+
+    def score(self, targets: Sequence[Target]) -> Sequence[Sequence[float]]:
+        """For each target, a score for each of its candidates; higher is better."""
+
+
+@runtime_checkable
+class Oracle(Protocol):
+    """Offers several rankings, of which the benchmark keeps the one with the best GAP."""
+
+    def alternatives(self, targets: Sequence[Target]) -> Sequence[Sequence[Sequence[float]]]:
+        """For each target, one or more lists of candidate scores."""
+
+
+class RankerFactory(Protocol):
+    """What `cefrlp.rankers` entry points name. Users write `NAME[:variant][@weights]`."""
+
+    def __call__(self, *, variant: str | None, weights: str | None, seed: int) -> Ranker | Oracle:
+        """Build the ranker, or raise `CefrlpError` for a variant or weights that it lacks."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Admission:
+    """A panel's participant, let in to do `sets` annotation sets for one submission."""
+
+    annotator: str
+    submission: str
+    sets: int
+
+
+class Panel(Protocol):
+    """Sends paid participants to the UI. `cefrlp.panels` entry points name a class."""
+
+    def admit(self, project: Project, query: Mapping[str, str]) -> Admission | None:
+        """Verify a link's parameters: `None` if not this panel's, `CefrlpError` if refused."""
+
+    def completion(self, project: Project, admission: Admission) -> Completion:
+        """What to tell a participant who has no more sets to do."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Completion:
+    """The last page of a panel's participant. There is a code only once their work is stored."""
+
+    message: str
+    code: str | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HardWord:
+    """`text[start:end]` of a tagged text, and the probability that a learner finds it hard."""
+
+    start: int
+    end: int
+    probability: float
+
+
+class Difficulty(Protocol):
+    """How hard words are. The `cefrlp.difficulty` entry point `default` names a factory."""
+
+    def probabilities(self, targets: Sequence[Target]) -> Sequence[float]:
+        """For each target, the probability that a learner finds it hard."""
+
+    def hard_words(self, text: str) -> Sequence[HardWord]:
+        """The words of a text that are above the system's threshold, in order."""

@@ -1,0 +1,1 @@
+"""GAP, and the rankers that need no model."""

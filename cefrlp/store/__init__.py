@@ -1,0 +1,1 @@
+"""The project's database: schema, migrations, and records in and out."""

@@ -1,0 +1,1 @@
+"""Crowd platforms: publishing, collecting and paying."""

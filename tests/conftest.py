@@ -1,0 +1,97 @@
+"""Fixtures that all tests share: the command line, real data, a browser and both databases."""
+
+import json
+import os
+import shutil
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from cefrlp.cli.root import main
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.register_profile("fuzz", max_examples=20_000, deadline=None, database=None)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+if DATA.is_dir():
+    os.environ["CEFRLP_MIRROR"] = str(DATA)
+
+
+def absent(reason):
+    """Skip on a developer's machine; in CI nothing may be absent."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        absent("the real data is not in ../shared/data")
+    return DATA
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """A Playwright browser."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        absent("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        # Every name but loopback fails without a look-up.
+        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+        browser = playwright.chromium.launch(executable_path=program, args=[rules])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def postgres_url():
+    """A new, empty database on the server that CEFRLP_TEST_POSTGRES names."""
+    import psycopg
+
+    if not (server := os.environ.get("CEFRLP_TEST_POSTGRES")):
+        absent("CEFRLP_TEST_POSTGRES names no PostgreSQL server")
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """The `database` setting, for each kind of database in turn."""
+    return "" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `cefrlp ARGUMENTS` in this process, and checks its exit status against `code`."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        outcome = Outcome(stop.value.code or 0, *capsys.readouterr())
+        assert outcome.code == code, outcome.err
+        return outcome
+
+    return run

@@ -1,0 +1,60 @@
+"""What the form is given: a set's targets, with each candidate ready to be shown in place.
+
+A payload holds no ids, levels or ranks, so it tells neither which targets are hidden checks nor
+which candidates the thesaurus liked best.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from cefrlp.lexicon.inflection import substitute
+from cefrlp.records import Target
+
+FORMAT = 1
+_UNSAFE = re.compile(r"[<>&$\x7f]")
+
+
+def build_payload(set_id: str, targets: Iterable[Target]) -> dict[str, Any]:
+    shown = (_shown(target) for target in sorted(targets, key=target_key))
+    return {"format": FORMAT, "set": set_id, "targets": list(shown)}
+
+
+def payload_json(payload: dict[str, Any]) -> str:
+    """ASCII JSON that can stand as it is in a script element, CDATA or a `${...}` template."""
+    text = json.dumps(payload, separators=(",", ":"))
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def target_key(target: Target) -> str:
+    """A target's opaque name. It covers the candidates, since answers list them by position."""
+    identity = json.dumps([target.id, *candidate_words(target)])
+    return hashlib.sha256(identity.encode()).hexdigest()[:10]
+
+
+def candidate_words(target: Target) -> list[str]:
+    return sorted(candidate.word for candidate in target.candidates)
+
+
+def _shown(target: Target) -> dict[str, Any]:
+    return {
+        "key": target_key(target),
+        "pos": target.pos.value,
+        "before": " ".join(target.before),
+        "left": target.text[: target.start],
+        "word": target.word,
+        "right": target.text[target.end :],
+        "after": " ".join(target.after),
+        "candidates": [_candidate(target, word) for word in candidate_words(target)],
+    }
+
+
+def _candidate(target: Target, word: str) -> list[str]:
+    """The word, its inflected form and its mended article, as far as they are needed."""
+    placed = substitute(target, word)
+    left = placed.text[: placed.start]
+    if left != target.text[: target.start]:
+        return [word, placed.word, re.findall(r"\w+", left)[-1]]
+    return [word] if placed.word == word else [word, placed.word]

@@ -1,0 +1,29 @@
+"""Fills the form in, as data or at the keyboard."""
+
+KEYS = {2: "1", 1: "2", 0: "3"}
+
+
+def filled(payload, choose=lambda word, candidate: 2, **fields):
+    """The answer to `payload` in which `choose(target's word, candidate)` gives each label."""
+    labels = {
+        target["key"]: "".join(str(choose(target["word"], c[0])) for c in target["candidates"])
+        for target in payload["targets"]
+    }
+    return {"format": 1, "set": payload["set"], "revision": 1, "labels": labels} | fields
+
+
+def in_focus(page):
+    """The target's word and the candidate that a Playwright page or frame is asking about."""
+    name = page.locator(".cf [aria-current=true]").get_attribute("aria-label")
+    return page.locator(".cf mark").text_content(), name.rpartition(": ")[0]
+
+
+def type_labels(page, count, choose=lambda word, candidate: 2):
+    """Presses a label's key `count` times, and returns the labels by word and candidate."""
+    keyboard = getattr(page, "page", page).keyboard
+    given = {}
+    for _ in range(count):
+        item = in_focus(page)
+        given[item] = choose(*item)
+        keyboard.press(KEYS[given[item]])
+    return given

@@ -33,7 +33,7 @@ def escape(words: Iterable[str]) -> tuple[str, ...]:
         token = ("''" if quoted else "``") if word == '"' else _ESCAPED.get(word, word)
         if token in ("``", "''"):
             quoted = token == "``"
-        tokens.append(token.replace("’", "'"))
+        tokens.append(token.replace("’", "'").replace('"', "''"))
     return tuple(tokens)
 
 

@@ -21,7 +21,7 @@ _COMMANDS = {
     "candidates": "targets:candidates",
     "select": "targets:select",
     "vet": "curation:vet",
-    "invite": "curation:invite",
+    "invite": "access:invite",
     "sheet": "judgments:sheet",
     "simulate": "judgments:simulate",
     "import": "judgments:import_",

@@ -1,0 +1,79 @@
+"""Annotators in and out of the database."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, select, true
+
+from cefrlp.errors import CefrlpError
+from cefrlp.records import AnnotatorKind
+from cefrlp.store.database import next_id
+from cefrlp.store.schema.annotation import annotators
+
+_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Annotator:
+    id: int
+    name: str
+    kind: AnnotatorKind
+    platform: str | None
+    platform_id: str | None
+    excluded: bool
+
+
+def read_annotators(db: Connection, where: ColumnElement[bool] | None = None) -> list[Annotator]:
+    query = select(annotators).where(true() if where is None else where).order_by(annotators.c.id)
+    return [
+        Annotator(
+            id=row.id,
+            name=row.name,
+            kind=AnnotatorKind(row.kind),
+            platform=row.platform,
+            platform_id=row.platform_id,
+            excluded=row.excluded,
+        )
+        for row in db.execute(query)
+    ]
+
+
+def clean_name(name: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not 0 < len(name) <= _NAME_LENGTH or not name.isprintable():
+        raise CefrlpError(f"{name!r:.60} is no name: use 1 to {_NAME_LENGTH} printable characters.")
+    return name
+
+
+def find_annotator(db: Connection, name: str) -> Annotator | None:
+    """The annotator of this name. Case does not count, so `Ann` and `ann` are one person."""
+    found = read_annotators(db, annotators.c.key == clean_name(name).casefold())
+    return found[0] if found else None
+
+
+def add_annotator(
+    db: Connection, name: str, kind: AnnotatorKind = AnnotatorKind.PERSON
+) -> Annotator:
+    """The annotator of this name, made if new."""
+    if found := find_annotator(db, name):
+        return found
+    name = clean_name(name)
+    db.execute(annotators.insert().values(name=name, key=name.casefold(), kind=kind.value))
+    return add_annotator(db, name)
+
+
+def add_worker(db: Connection, platform: str, platform_id: str) -> Annotator:
+    """A platform's worker, made if new under a name that does not give their id away."""
+    same = (annotators.c.platform == platform) & (annotators.c.platform_id == platform_id)
+    if not read_annotators(db, same):
+        new = add_annotator(db, unused_name(db, platform))
+        identify = annotators.update().values(platform=platform, platform_id=platform_id)
+        db.execute(identify.where(annotators.c.id == new.id))
+    return read_annotators(db, same)[0]
+
+
+def unused_name(db: Connection, prefix: str) -> str:
+    number = next_id(db, annotators)
+    while find_annotator(db, f"{prefix}-{number}"):
+        number += 1
+    return f"{prefix}-{number}"

@@ -1,0 +1,1 @@
+"""Links into the UI, and work in progress there."""

@@ -1,0 +1,82 @@
+"""Who annotated what, and what they said."""
+
+from sqlalchemy import (
+    Boolean,
+    CheckConstraint,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    SmallInteger,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from cefrlp.store.schema.base import metadata
+
+annotators = Table(
+    "annotators",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("key", Text, nullable=False, unique=True),  # the name, case folded
+    Column("kind", Text, nullable=False),
+    Column("platform", Text),
+    Column("platform_id", Text),  # kept nowhere else, so erasing it here is enough
+    Column("excluded", Boolean, nullable=False, default=False),
+    UniqueConstraint("platform", "platform_id"),
+)
+
+# A place in a set. One that is reserved for a HIT has no annotator until somebody does it.
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("set_id", ForeignKey("sets.id"), nullable=False),
+    Column("annotator_id", ForeignKey("annotators.id"), index=True),
+    Column("channel", Text, nullable=False),
+    Column("reference", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("reserved_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Column("submitted_at", Double),
+    Column("seconds", Double),
+    UniqueConstraint("set_id", "annotator_id"),
+)
+
+judgments = Table(
+    "judgments",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("candidate_id", ForeignKey("candidates.id"), primary_key=True),
+    Column("label", SmallInteger, nullable=False),
+    CheckConstraint("label BETWEEN 0 AND 2", name="label"),
+    sqlite_with_rowid=False,
+)
+
+comments = Table(
+    "comments",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("candidate_id", ForeignKey("candidates.id"), primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+# An annotator's word that a target's sentence is broken.
+flags = Table(
+    "flags",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("target_id", ForeignKey("targets.id"), primary_key=True),
+)
+
+# Answers to hidden checks. They stand outside the set, so never reach kappa or a release.
+check_answers = Table(
+    "check_answers",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("candidate_id", ForeignKey("candidates.id"), primary_key=True),
+    Column("label", SmallInteger, nullable=False),
+    Column("passed", Boolean, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""What was published and paid on crowd platforms."""

@@ -1,0 +1,129 @@
+"""Targets and their candidates in and out of the database."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from cefrlp.records import Candidate, Level, Pos, Target
+from cefrlp.store.database import batches, insert_all, next_id
+from cefrlp.store.schema.content import candidates, targets
+from cefrlp.store.sources import add_sources, read_sources
+
+_LEVELS = {level.value: level for level in Level}
+
+
+def target_key(target: Target) -> str:
+    """Equal for the same word of the same sentence, in any project."""
+    return hashlib.sha256(f"{target.index} {' '.join(target.tokens)}".encode()).hexdigest()[:24]
+
+
+def add_targets(db: Connection, found: Iterable[Target]) -> list[int]:
+    """Number and store, in no set yet, the targets that are new. Their own ids are not used."""
+    known = set(db.scalars(select(targets.c.key)))
+    new = [target for key, target in {target_key(t): t for t in found}.items() if key not in known]
+    ids = list(range(first := next_id(db, targets), first + len(new)))
+    insert_targets(db, new, ids, [None] * len(new))
+    return ids
+
+
+def insert_targets(
+    db: Connection, new: Sequence[Target], ids: Sequence[int], set_ids: Sequence[int | None]
+) -> None:
+    source_ids = add_sources(db, (t.source for t in new if t.source))
+    target_rows = (
+        {
+            "id": id,
+            "key": target_key(t),
+            "lemma": t.lemma,
+            "pos": t.pos.value,
+            "level": t.level and t.level.value,
+            "tokens": " ".join(t.tokens),
+            "index": t.index,
+            "text": t.text,
+            "start": t.start,
+            "end": t.end,
+            "before": t.before,
+            "after": t.after,
+            "before_tokens": " ".join(t.before_tokens),
+            "after_tokens": " ".join(t.after_tokens),
+            "source_id": t.source and source_ids[t.source],
+            "set_id": set_id,
+        }
+        for t, id, set_id in zip(new, ids, set_ids, strict=True)
+    )
+    insert_all(db, targets, target_rows)
+    candidate_rows = (
+        {
+            "target_id": id,
+            "word": c.word,
+            "level": c.level and c.level.value,
+            "origin": c.origin,
+            "override": c.override,
+        }
+        for t, id in zip(new, ids, strict=True)
+        for c in t.candidates
+    )
+    insert_all(db, candidates, candidate_rows)
+
+
+def read_targets(
+    db: Connection,
+    *,
+    sets: Collection[int] | None = None,
+    ids: Collection[int] | None = None,
+    withdrawn: bool = False,
+) -> list[Target]:
+    """Targets in order, without weights: all, or those of `sets`, or those with `ids`.
+
+    Withdrawn targets are left out unless asked for.
+    """
+    conditions: list[ColumnElement[bool]] = [] if withdrawn else [~targets.c.withdrawn]
+    column, wanted = (targets.c.id, ids) if sets is None else (targets.c.set_id, sets)
+    if wanted is None:
+        return list(_read(db, conditions))
+    found = (t for some in batches(wanted) for t in _read(db, [*conditions, column.in_(some)]))
+    return sorted(found, key=lambda target: int(target.id))
+
+
+def _read(db: Connection, conditions: list[ColumnElement[bool]]) -> Iterator[Target]:
+    offered = defaultdict(list)
+    c = candidates.c
+    query = select(c.target_id, c.word, c.level, c.origin, c.override).join(targets)
+    for id, word, level, origin, override in db.execute(query.where(*conditions).order_by(c.id)):
+        offered[id].append(
+            Candidate(word=word, level=_LEVELS.get(level), origin=origin, override=override)
+        )
+    rows = db.execute(select(targets).where(*conditions).order_by(targets.c.id)).mappings().all()
+    used = {row["source_id"] for row in rows} - {None}
+    sources = read_sources(db, used if len(used) < 1000 else None)
+    for row in rows:
+        yield Target(
+            id=str(row["id"]),
+            pos=Pos(row["pos"]),
+            level=_LEVELS.get(row["level"]),
+            source=sources.get(row["source_id"]),
+            set=None if row["set_id"] is None else str(row["set_id"]),
+            candidates=tuple(offered[row["id"]]),
+            **{name: row[name] for name in ("lemma", "index", "text", "start", "end")},
+            before=tuple(row["before"]),
+            after=tuple(row["after"]),
+            tokens=_split(row["tokens"]),
+            before_tokens=_split(row["before_tokens"]),
+            after_tokens=_split(row["after_tokens"]),
+        )
+
+
+def _split(tokens: str) -> tuple[str, ...]:
+    return tuple(tokens.split(" ")) if tokens else ()
+
+
+def candidate_ids(db: Connection, target_ids: Collection[int]) -> dict[tuple[int, str], int]:
+    """The database's id for each (target, candidate word) of these targets."""
+    query = select(candidates.c.target_id, candidates.c.word, candidates.c.id)
+    return {
+        (target, word): id
+        for some in batches(target_ids)
+        for target, word, id in db.execute(query.where(candidates.c.target_id.in_(some)))
+    }

@@ -1,0 +1,62 @@
+"""Small projects for tests, with made-up sentences and no need of a tagger."""
+
+from cefrlp.judgments.answers import submit
+from cefrlp.project import Project
+from cefrlp.records import Candidate, Label, Level, Pos, Source, Target
+from cefrlp.settings import Settings
+from cefrlp.store.annotators import add_annotator
+from cefrlp.store.sets import pack_drafts
+from cefrlp.store.targets import add_targets, read_targets
+
+BOOK = Source(book="gardens", title="Gardens", module="m1", licence="CC BY 4.0", credit="cefrlp")
+WORDS = ["big", "huge", "ample", "broad", "great", "vast", "wide", "bulky", "grand", "immense"]
+
+
+def make_target(number, words=WORDS[:4], **fields):
+    defaults = {
+        "id": str(number),
+        "lemma": "large",
+        "pos": Pos.ADJECTIVE,
+        "level": list(Level)[number % 6],
+        "before": ("Spring came early.",),
+        "after": ("Nobody minded.",),
+        "before_tokens": ("Spring", "came", "early", "."),
+        "after_tokens": ("Nobody", "minded", "."),
+        "source": BOOK,
+        "candidates": tuple(
+            Candidate(word=word, level=list(Level)[i % 6], origin="test")
+            for i, word in enumerate(words)
+        ),
+    }
+    tokens = f"Plot {number} had a large pond .".split()
+    return Target.from_tokens(tokens, 4, **(defaults | fields))
+
+
+def make_project(folder, targets=6, *, database="", set_size=8, **sections):
+    """A project with drafts. `targets` is a count (four candidates each) or a list of them.
+
+    `sections` are settings, such as `annotation={"annotators": 3, "keep": 2}`.
+    """
+    sections["annotation"] = {"set_size": set_size} | sections.get("annotation", {})
+    sections["candidates"] = {"most": min(30, set_size)} | sections.get("candidates", {})
+    project = Project.create(folder, Settings.model_validate({"database": database, **sections}))
+    if isinstance(targets, int):
+        targets = [make_target(number) for number in range(1, targets + 1)]
+    with project.writing() as db:
+        add_targets(db, targets)
+        pack_drafts(db, project.settings.annotation.set_size)
+    return project
+
+
+def items(db, set_id):
+    return [(int(t.id), c.word) for t in read_targets(db, sets=[set_id]) for c in t.candidates]
+
+
+def answer(project, set_id, name, labels, **options):
+    """Submit a set for `name`. `labels` is a string such as "21002100", repeated as needed."""
+    with project.writing() as db:
+        given = {
+            item: Label(int(labels[i % len(labels)])) for i, item in enumerate(items(db, set_id))
+        }
+        annotator = add_annotator(db, name)
+        return submit(db, set_id, annotator.id, given, **({"channel": "ui"} | options))

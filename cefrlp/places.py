@@ -16,6 +16,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.settings import AnnotationSettings
 from cefrlp.store.annotators import Annotator
 from cefrlp.store.database import batches, insert_all
+from cefrlp.store.history import log
 from cefrlp.store.schema.annotation import annotators, assignments
 from cefrlp.store.schema.content import sets, targets
 from cefrlp.store.sets import open_sets
@@ -25,6 +26,7 @@ class State(StrEnum):
     RESERVED = "reserved"
     SUBMITTED = "submitted"
     RELEASED = "released"
+    SET_ASIDE = "set aside"  # submitted, then ruled out: it is kept, but takes no place
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,7 +124,8 @@ def lease(
     if annotator.excluded:
         return []
     theirs = select(assignments.c.set_id).where(
-        assignments.c.annotator_id == annotator.id, _takes_a_place()
+        assignments.c.annotator_id == annotator.id,
+        or_(_takes_a_place(), assignments.c.state == State.SET_ASIDE),
     )
     if settings.sets_per_annotator:
         count = min(count, settings.sets_per_annotator - len(db.execute(theirs).all()))
@@ -134,7 +137,27 @@ def lease(
         .limit(max(0, count))
     ).all()
     open_sets(db, chosen)
+    return [_hold(db, set_id, annotator, channel, reference, minutes) for set_id in chosen]
+
+
+def hand_over(
+    db: Connection, place: Assignment, annotator: Annotator, reference: str
+) -> Assignment:
+    """Give a place that `reserve` made to an annotator who has none in that set."""
+    release(db, [place.id])
+    return _hold(db, place.set_id, annotator, place.channel, reference, None)
+
+
+def _hold(
+    db: Connection,
+    set_id: int,
+    annotator: Annotator,
+    channel: str,
+    reference: str,
+    minutes: float | None,
+) -> Assignment:
     now = time.time()
+    key = {"set_id": set_id, "annotator_id": annotator.id}
     values = {
         "channel": channel,
         "reference": reference,
@@ -142,14 +165,13 @@ def lease(
         "reserved_at": now,
         "expires_at": None if minutes is None else now + 60 * minutes,
     }
-    leased = []
-    for set_id in chosen:
-        key = {"set_id": set_id, "annotator_id": annotator.id}
-        # A place that they once let lapse is theirs again, under the same id.
-        if not db.execute(assignments.update().filter_by(**key).values(values)).rowcount:
-            db.execute(assignments.insert().values(**key, **values))
-        leased += read_assignments(db, **key)
-    return leased
+    if not (earlier := read_assignments(db, **key)):
+        db.execute(assignments.insert().values(**key, **values))
+    elif earlier[0].submitted_at is None:  # a place that they let lapse keeps its id
+        db.execute(assignments.update().filter_by(**key).values(values))
+    else:
+        raise CefrlpError(f"{annotator.name} has already done set {set_id}.")
+    return read_assignments(db, **key)[0]
 
 
 def renew(db: Connection, settings: AnnotationSettings, assignment_id: int, minutes: float) -> bool:
@@ -190,6 +212,14 @@ def release(db: Connection, assignment_ids: Collection[int]) -> None:
     freeing = assignments.update().filter_by(state=State.RESERVED).values(state=State.RELEASED)
     for some in batches(assignment_ids):
         db.execute(freeing.where(assignments.c.id.in_(some)))
+
+
+def set_aside(db: Connection, assignment_id: int, reason: str, *, undo: bool = False) -> None:
+    """Take submitted work out of the drop and reopen its place, or put it back. It is logged."""
+    old, new = (State.SET_ASIDE, State.SUBMITTED) if undo else (State.SUBMITTED, State.SET_ASIDE)
+    change = assignments.update().filter_by(id=assignment_id, state=old).values(state=new)
+    if db.execute(change).rowcount:
+        log(db, "put back" if undo else "set aside", assignment=assignment_id, reason=reason)
 
 
 def _free(db: Connection, settings: AnnotationSettings, set_id: int) -> int:

@@ -82,7 +82,7 @@ def read_table(
         yield from _json_rows(path, header_of)
         return
     else:
-        rows = _delimited_rows(path, header_of)
+        rows = _delimited_rows(path, read_lines(path), header_of)
     yield from _under_header(path, rows, header_of)
 
 
@@ -133,8 +133,12 @@ def _clean(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell
 
 
-def _delimited_rows(path: Path, header_of: _HeaderFinder) -> _Rows:
-    lines = read_lines(path)
+def split_lines(path: Path, lines: Iterator[str], required: Sequence[str]) -> _Rows:
+    """Line numbers and cells from the header on, for a format whose columns go by position."""
+    return _delimited_rows(path, lines, _HeaderFinder(required, {}))
+
+
+def _delimited_rows(path: Path, lines: Iterator[str], header_of: _HeaderFinder) -> _Rows:
     top = list(islice(lines, _TITLE_ROWS))
 
     def split(line: str, delimiter: str) -> list[str]:

@@ -65,7 +65,7 @@ def submit(
     stored = _stored_labels(db, own[0].id) if own else {}
     if any(stored.get(id, label) != label for id, label in given.items()):
         raise ConflictError(f"This annotator has already given other labels for set {set_id}.")
-    if own and own[0].state == State.SUBMITTED:
+    if own and own[0].submitted_at is not None:
         return Receipt(assignment_id=own[0].id, new=False)
 
     id = _fill_place(db, set_id, annotator_id, channel, reference, seconds)

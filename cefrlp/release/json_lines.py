@@ -1,0 +1,119 @@
+"""`targets.jsonl` and `judgments.jsonl`, and the manifest that vouches for them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from cefrlp.errors import InputError, check_format
+from cefrlp.records import AnnotatorKind, Label, Target
+from cefrlp.release.files import ReleaseFiles
+from cefrlp.release.layout import FORMAT, JUDGMENTS, MANIFEST, TARGETS
+from cefrlp.settings import describe
+from cefrlp.store.history import UsedResource
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judgment:
+    """A line of `judgments.jsonl`."""
+
+    set: str
+    target: str
+    candidate: str
+    annotator: str
+    label: Label
+    dropped: bool
+    comment: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Manifest:
+    format: int
+    generator: str
+    name: str
+    licence: str
+    annotators: dict[str, AnnotatorKind]
+    statistics: dict[str, Any]
+    settings: dict[str, Any]
+    resources: list[UsedResource]
+    checksums: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]]
+
+
+_TARGET = TypeAdapter(Target)
+_JUDGMENT = TypeAdapter(Judgment)
+_MANIFEST = TypeAdapter(Manifest)
+
+
+def target_lines(targets: Iterable[Target]) -> Iterator[str]:
+    return (_line(_TARGET.dump_json(target)) for target in targets)
+
+
+def judgment_lines(judgments: Iterable[Judgment]) -> Iterator[str]:
+    return (_line(_JUDGMENT.dump_json(j, exclude_defaults=True)) for j in judgments)
+
+
+def _line(record: bytes) -> str:
+    text = record.decode()
+    if not text.isascii():  # `str.splitlines` in a reader's script would break at these
+        for character in "\x85\u2028\u2029":
+            text = text.replace(character, f"\\u{ord(character):04x}")
+    return text + "\n"
+
+
+def manifest_text(manifest: Manifest) -> str:
+    return _MANIFEST.dump_json(manifest, indent=2).decode() + "\n"
+
+
+def read_manifest(files: ReleaseFiles) -> Manifest:
+    """The manifest, once the data files are found to match it."""
+    where, text = files.where(MANIFEST), files.text(MANIFEST)
+    try:
+        check_format(where, "release", json.loads(text).get("format"), FORMAT)
+        manifest = _MANIFEST.validate_json(text)
+    except (ValueError, AttributeError, RecursionError) as error:
+        cause = describe(error) if isinstance(error, ValidationError) else "it is no JSON object."
+        raise InputError(where, f"this manifest is damaged: {cause}") from None
+    for name, sha256 in manifest.checksums.items():
+        is_data = name.endswith((".tsv", ".jsonl"))
+        if is_data and name in files and not files.has_checksum(name, sha256):
+            raise InputError(
+                files.where(name),
+                "it has changed since it was exported. Get the release again, "
+                "or give this file's own path to read it as it is.",
+            )
+    return manifest
+
+
+def read_targets(files: ReleaseFiles) -> list[Target]:
+    found: dict[str, Target] = {}
+    for line, t in _records(files, TARGETS, _TARGET):
+        problem = ""
+        if t.id in found:
+            problem = "stands twice"
+        elif not (0 <= t.index < len(t.tokens) and 0 <= t.start < t.end <= len(t.text)):
+            problem = "has an index or offsets outside its sentence"
+        elif len({c.word for c in t.candidates}) < len(t.candidates):
+            problem = "has a candidate twice"
+        elif any(c.weight is None or not 0 <= c.weight < float("inf") for c in t.candidates):
+            problem = "has a candidate without a weight of 0 or more"
+        if problem:
+            raise InputError(files.where(TARGETS), f"target {t.id} {problem}.", line)
+        found[t.id] = t
+    return list(found.values())
+
+
+def read_judgments(files: ReleaseFiles) -> Iterator[tuple[int, Judgment]]:
+    return _records(files, JUDGMENTS, _JUDGMENT)
+
+
+def _records(files: ReleaseFiles, name: str, kind: TypeAdapter[T]) -> Iterator[tuple[int, T]]:
+    for line, text in enumerate(files.lines(name), 1):
+        if text.strip():
+            try:
+                yield line, kind.validate_json(text)
+            except ValidationError as error:
+                raise InputError(files.where(name), describe(error), line) from None

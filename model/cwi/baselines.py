@@ -1,0 +1,52 @@
+"""The task's baselines: a threshold on one measure of a word, or a lexicon."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cefrlp.files.text import read_text
+from cefrlp.resources import fetch, load_wordnet
+
+from ..corpus.prepared import PreparedCorpus
+from .rows import Row, gold
+from .scores import best_threshold
+from .vectors import spellings
+
+Hardness = Callable[[str], float]
+
+
+def by_threshold(
+    hardness: Hardness, training: Sequence[Row], rows: Sequence[Row]
+) -> NDArray[np.bool_]:
+    """Mark the words at least as hard as the threshold that gives `training` its best G."""
+    of_word = cache(hardness)
+    threshold = best_threshold(gold(training), [of_word(row.word) for row in training])
+    return np.array([of_word(row.word) >= threshold for row in rows])
+
+
+def few_senses(word: str) -> float:
+    return -len(load_wordnet().synsets(word))
+
+
+def improbability(corpus: PreparedCorpus) -> Hardness:
+    """Minus the unigram probability of a word's lemma in a corpus."""
+    total = int(corpus.counts.sum())
+
+    def hardness(word: str) -> float:
+        ids = filter(None, corpus.vocabulary.ids(spellings(word)))  # `<unk>` is 0
+        return -max((int(corpus.counts[number]) for number in ids), default=0) / total
+
+    return hardness
+
+
+def ogden_words() -> set[str]:
+    """Basic English. The list has entries such as `grey/gray` and `little (less, least)`."""
+    return set(re.findall("[a-z]+", read_text(fetch("ogden")).lower()))
+
+
+def outside_ogden(rows: Sequence[Row]) -> NDArray[np.bool_]:
+    basic = ogden_words()
+    return np.array([row.word.lower() not in basic for row in rows])

@@ -1,0 +1,309 @@
+"""`cefrlp cwi`."""
+
+import sys
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from cefrlp.cli.common import JsonOption, SeedOption, print_json, print_table
+from cefrlp.errors import CefrlpError, InputError
+from cefrlp.files.text import decode_lines, read_text
+from cefrlp.progress import notice
+from cefrlp.records import Level
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="""Complex word identification: which words will a learner find hard?
+
+    Example: cefrlp cwi tag "The serfs rebuffed the lavish offer."
+    """,
+)
+
+_Model = Annotated[
+    Path | None, typer.Option(help="A model that `cwi train` wrote.", show_default="bundled")
+]
+_Corpus = Annotated[str | None, typer.Option(help="A prepared Wikipedia, for its baseline.")]
+_SimpleCorpus = Annotated[str | None, typer.Option(help="A prepared Simple Wikipedia, likewise.")]
+_Trials = Annotated[int, typer.Option(min=1, help="Random configurations for native and native1.")]
+
+
+class Embedding(StrEnum):
+    GLOVE = "glove"
+    SCODE = "scode"
+
+
+@app.command()
+def tag(
+    text: Annotated[str, typer.Argument(help="A text, a text file, or - for standard input.")],
+    suggest: Annotated[bool, typer.Option("--suggest", help="Offer simpler substitutes.")] = False,
+    max_level: Annotated[
+        Level | None, typer.Option(case_sensitive=False, help="The substitutes' highest level.")
+    ] = None,
+    ranker: Annotated[str | None, typer.Option(help="Orders substitutes, as in `suggest`.")] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="The least probability to mark.", show_default="for G"),
+    ] = None,
+    model: _Model = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Mark the hard words of a text, with probability and level.
+
+    The probability is that of one non-native reader finding the word hard. The default threshold
+    misses few hard words; --threshold 0.15 marks only the hardest.
+
+    Example: cefrlp cwi tag "The serfs rebuffed the lavish offer." --suggest
+    """
+    from .classifier import load_classifier
+    from .tagging import marked, tag_text, with_substitutes
+
+    if (max_level or ranker) and not suggest:
+        raise CefrlpError("--max-level and --ranker are for substitutes; add --suggest.")
+    classifier, text = load_classifier(model), _text_of(text)
+    least = classifier.threshold if threshold is None else threshold
+    if not 0 <= least <= 1:
+        raise CefrlpError(f"--threshold is {least}; it must be from 0 to 1.")
+    words = tag_text(text, classifier, threshold=least)
+    if suggest:
+        words = with_substitutes(text, words, classifier, max_level=max_level, ranker=ranker)
+    if as_json:
+        return print_json({"threshold": least, "words": words})
+    console = Console(soft_wrap=True)
+    brackets = console.no_color or console.color_system is None
+    console.print(marked(text, words, brackets=brackets), end="\n\n")
+    if not words:
+        return print(f"No word has a probability of {least:.3f} or more.")
+    columns = ["word", "probability", "level", "simpler"][: 4 if suggest else 3]
+    rows = (
+        (
+            word.word,
+            f"{word.probability:.2f}",
+            word.level,
+            ", ".join(f"{s.word} ({s.level or '?'})" for s in word.substitutes) or None,
+        )[: len(columns)]
+        for word in words
+    )
+    print_table(columns, dict.fromkeys(rows))
+
+
+def _text_of(argument: str) -> str:
+    if argument == "-":
+        return "".join(decode_lines(sys.stdin.buffer, "standard input"))
+    path = Path(argument)
+    try:
+        is_file = path.is_file()
+    except OSError:  # too long for a name
+        return argument
+    if is_file or path.suffix.lower() in (".txt", ".md", ".text"):
+        return read_text(path)
+    return argument.encode(errors="replace").decode()
+
+
+@app.command("eval")
+def evaluate(
+    file: Annotated[
+        Path | None, typer.Argument(help="Rows in the task's format.", show_default="the test set")
+    ] = None,
+    system: Annotated[
+        list[str] | None, typer.Option(help="May be repeated.", show_default="default")
+    ] = None,
+    model: _Model = None,
+    vectors: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="GloVe or word2vec text for AI-KU's systems; repeat to concatenate.",
+            show_default="our GloVe and S-CODE",
+        ),
+    ] = None,
+    corpus: _Corpus = None,
+    simple_corpus: _SimpleCorpus = None,
+    trials: _Trials = 100,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Score systems on SemEval-2016 Task 11, or on any file in its format.
+
+    Ours: default, and default:f with its threshold chosen for F. AI-KU's: nativeLin, native,
+    native1. Baselines: length, senses, ogden, wikipedia, simple-wiki.
+
+    Example: cefrlp cwi eval --system default --system length
+    """
+    from .rows import gold, read_rows, task_rows
+    from .systems import GLOVE, SCODE, Evaluation
+
+    rows = read_rows(file) if file else task_rows("cwi-test")
+    results = Evaluation(
+        rows=rows,
+        model=model,
+        vectors=vectors or (GLOVE, SCODE),
+        corpus=corpus,
+        simple_corpus=simple_corpus,
+        trials=trials,
+        seed=seed,
+    ).results(system or ["default"])
+    name, hard = str(file or "cwi-test"), int(gold(rows).sum())
+    if not hard:
+        notice("No row is labelled complex, so recall, F and G count as 0.")
+    if as_json:
+        return print_json({"dataset": name, "rows": len(rows), "complex": hard, "results": results})
+    print_table(
+        ["system", "accuracy", "recall", "precision", "F", "G", "fitted on"],
+        [
+            (r.system, r.accuracy, r.recall, r.precision, r.f_score, r.g_score, r.fitted_on)
+            for r in results
+        ],
+        f"{name}: {len(rows):,} rows, {hard:,} complex",
+    )
+
+
+@app.command()
+def train(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Rows in the task's format, with a label from each annotator.",
+            show_default="the training set's 20 labels",
+        ),
+    ] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model's file.")] = Path(
+        "cwi-model.json"
+    ),
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit our system, and choose its thresholds by cross-validation.
+
+    A fitted model is bundled, so this is for your own labels. Give the result to --model.
+
+    Example: cefrlp cwi train --output cwi-model.json
+    """
+    from .fitting import fit_classifier
+    from .rows import read_rows, task_rows
+
+    _check_output(output, file)
+    rows = read_rows(file) if file else task_rows("cwi-train-labels")
+    name = file.name if file else "cwi-train-labels"
+    classifier, held_out = fit_classifier(rows, fitted_on=name, seed=seed)
+    classifier.save(output)
+    if as_json:
+        return print_json({"model": output, "rows": len(rows), **asdict(held_out)})
+    print_table(
+        ["chosen for", "threshold", "score"],
+        [
+            ("G", held_out.threshold, held_out.g_score),
+            ("F", held_out.f_threshold, held_out.f_score),
+        ],
+        f"Cross-validated on the single labels of {len(rows):,} rows (AUC {held_out.auc:.3f})",
+    )
+    print_table(["predicted", "observed"], held_out.calibration, "\nCalibration, by fifths")
+    print(f"\nWrote {output}. Use it with: cefrlp cwi eval --model {output}")
+
+
+def _check_output(output: Path, source: Path | None = None) -> None:
+    if output.is_dir():
+        raise InputError(output, "this is a folder; name a file.")
+    if source and source.exists() and output.exists() and output.samefile(source):
+        raise InputError(output, "this is the input; name another file for --output.")
+
+
+@app.command()
+def embed(
+    kind: Annotated[Embedding, typer.Argument(case_sensitive=False)],
+    corpus: Annotated[str, typer.Argument(help="What `cefrlp model prepare` wrote.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Text; packed if it ends in .gz or .xz.")
+    ],
+    dimensions: Annotated[int, typer.Option(min=2, max=1000, help="The paper: 50, 100, 200.")] = 50,
+    words: Annotated[int, typer.Option(min=10, help="How many of the commonest words.")] = 30_000,
+    context2vec: Annotated[
+        str, typer.Option(help="For S-CODE: the model that proposes substitutes.")
+    ] = "bundled",
+    contexts: Annotated[int, typer.Option(min=1, help="For S-CODE: most contexts a word.")] = 12,
+    seed: SeedOption = 0,
+) -> None:
+    """Train GloVe or S-CODE vectors on a prepared corpus. S-CODE needs the model extra.
+
+    Example: cefrlp cwi embed glove wikipedia --output glove.txt
+    """
+    from ..corpus.prepared import PreparedCorpus
+    from .vectors import write_vectors
+
+    _check_output(output)
+    prepared = PreparedCorpus(corpus)
+    if kind is Embedding.GLOVE:
+        from .glove import train_glove
+
+        vectors = train_glove(prepared, words=words, dimensions=dimensions, seed=seed)
+    else:
+        from .substitutes import train_scode
+
+        vectors = train_scode(
+            prepared, context2vec, words=words, contexts=contexts, dimensions=dimensions, seed=seed
+        )
+    write_vectors(output, vectors)
+    print(f"Wrote {len(vectors.rows):,} vectors of {dimensions} dimensions to {output}.")
+
+
+@app.command()
+def reproduce(
+    table: Annotated[
+        list[int] | None, typer.Option(min=2, max=7, help="May be repeated.", show_default="all")
+    ] = None,
+    glove: Annotated[
+        list[Path] | None, typer.Option(help="Vectors; repeat for each size.", show_default="ours")
+    ] = None,
+    scode: Annotated[list[Path] | None, typer.Option(help="Likewise.", show_default="ours")] = None,
+    corpus: _Corpus = None,
+    simple_corpus: _SimpleCorpus = None,
+    trials: _Trials = 100,
+    runs: Annotated[int, typer.Option(min=1, help="Shuffles to average in Table 7.")] = 5,
+    plot: Annotated[Path, typer.Option(help="Table 7's plot, PNG or SVG.")] = Path(
+        "cwi-learning-curve.png"
+    ),
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """The AI-KU paper's Tables 2 to 7 beside ours. All of them take some minutes.
+
+    Table 7 trains on test labels by design; its models are not kept.
+
+    Example: cefrlp cwi reproduce --table 2 --table 3
+    """
+    from ..corpus.prepared import PreparedCorpus
+    from .experiments import TITLES, Experiments, differences
+    from .plot import check_plot_name, plot_learning_curve
+    from .rows import task_rows
+    from .systems import GLOVE, SCODE, Evaluation
+
+    check_plot_name(plot)
+    for name in filter(None, (corpus, simple_corpus)):
+        PreparedCorpus(name)  # a wrong name fails now, and not minutes later
+    glove, scode = glove or [GLOVE], scode or [SCODE]
+    evaluation = Evaluation(
+        rows=task_rows("cwi-test"),
+        vectors=(glove[0], scode[0]),
+        corpus=corpus,
+        simple_corpus=simple_corpus,
+        trials=trials,
+        seed=seed,
+    )
+    experiments = Experiments(evaluation, glove, scode, runs)
+    figures = []
+    for number in sorted(set(table or TITLES)):
+        figures += (found := experiments.table(number))
+        if not as_json:
+            rows = [(figure.row, figure.ours, figure.paper, figure.note) for figure in found]
+            print_table(["G-score", "ours", "paper", ""], rows, f"Table {number}: {TITLES[number]}")
+            print()
+        if number == 7:
+            plot_learning_curve(found, plot)
+            notice(f"Wrote {plot}.")
+    notes = differences(glove, scode)
+    if as_json:
+        return print_json({"figures": figures, "differences": notes})
+    print("Differences from the paper", *notes, sep="\n- ")

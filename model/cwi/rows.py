@@ -1,0 +1,159 @@
+"""SemEval-2016 Task 11's format: sentence, word, index, and a label from each annotator."""
+
+import csv
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cefrlp import limits
+from cefrlp.errors import InputError
+from cefrlp.files.archives import members
+from cefrlp.files.tables import read_table
+from cefrlp.files.text import check_file, decode_lines, read_lines
+from cefrlp.resources import fetch
+
+_COLUMNS = ("sentence", "word", "index", "label")
+_FORMAT = "Each line needs a sentence, a word, its index and a label, with tabs between them."
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
+_LABEL = re.compile(r"(1(?:[.,]0+)?|true)|0(?:[.,]0+)?|false", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """`tokens[index]`, and for each annotator whether they found it complex."""
+
+    tokens: tuple[str, ...]
+    index: int
+    labels: tuple[bool, ...]
+
+    @property
+    def word(self) -> str:
+        return self.tokens[self.index]
+
+
+def gold(rows: Sequence[Row]) -> NDArray[np.bool_]:
+    """The task's rule: a word is complex if any of its annotators said so."""
+    return np.array([any(row.labels) for row in rows], dtype=bool)
+
+
+def sentence_numbers(rows: Sequence[Row]) -> NDArray[np.int64]:
+    """For each row a number from 0, shared by the rows of one sentence."""
+    numbers: dict[tuple[str, ...], int] = {}
+    return np.array([numbers.setdefault(row.tokens, len(numbers)) for row in rows])
+
+
+def task_rows(resource: str) -> list[Row]:
+    """One of the task's own files: `cwi-train`, `cwi-train-labels` or `cwi-test`."""
+    return read_rows(fetch(resource))
+
+
+def read_rows(path: Path) -> list[Row]:
+    """A file in the task's format, bare or zipped, or a table with `_COLUMNS` as its header."""
+    check_file(path)
+    rows: list[Row] = []
+    try:
+        for number, line in enumerate(_lines(path), 1):
+            if line.strip(" \t\n,;") and not line.startswith("sep="):
+                rows.append(_parse_line(line.rstrip("\n"), path, number))
+    except InputError as error:
+        # Only a file whose first line is no row can have a header.
+        if rows or not (rows := _table_rows(path)):
+            raise error from None
+    if not rows:
+        raise InputError(path, f"there are no rows. {_FORMAT}")
+    return rows
+
+
+def _lines(path: Path) -> Iterator[str]:
+    if not zipfile.is_zipfile(path):
+        yield from read_lines(path)
+        return
+    names = [name for name, _ in members(path) if "readme" not in PurePosixPath(name).name.lower()]
+    if len(names) != 1:
+        problem = "give a zip of one file of rows, or a workbook with the header"
+        raise InputError(path, f"{problem} {', '.join(_COLUMNS)}.")
+    for name, stream in members(path):
+        if name == names[0]:
+            yield from decode_lines(stream, path)
+
+
+def _table_rows(path: Path) -> list[Row]:
+    """The rows under a header; none if there is no header."""
+    rows: list[Row] = []
+    line = None
+    try:
+        for record in read_table(path, _COLUMNS):
+            line = record.line
+            rows.append(_parse_cells([record[column] for column in _COLUMNS]))
+    except ValueError as problem:
+        raise InputError(path, str(problem), line) from None
+    except InputError as error:
+        if rows or "no header row" not in error.problem:
+            raise
+    return rows
+
+
+def _parse_line(line: str, path: Path, number: int) -> Row:
+    """The task quotes nothing, but a spreadsheet does: the reading that checks out is taken."""
+    problems = []
+    for cells in _readings(line):
+        try:
+            return _parse_cells(cells)
+        except ValueError as problem:
+            # The reading with an index in its place says best what is wrong.
+            indexed = len(cells) > 2 and bool(_WHOLE_NUMBER.fullmatch(cells[2].strip()))
+            problems.append((not indexed, len(problems), str(problem)))
+    raise InputError(path, min(problems)[-1], number)
+
+
+def _readings(line: str) -> Iterable[list[str]]:
+    if not line.startswith('"'):
+        yield line.split("\t")
+    for delimiter in "\t;,":
+        with suppress(csv.Error):
+            yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    yield line.split("\t")
+
+
+def _parse_cells(raw: Sequence[str]) -> Row:
+    cells = [cell.strip() for cell in raw]
+    while cells and not cells[-1]:
+        cells.pop()
+    if len(cells) < len(_COLUMNS):
+        raise ValueError(f"this row has no {_COLUMNS[len(cells)]}. {_FORMAT}")
+    sentence, word, position, *labels = cells
+    if len(sentence) > limits.SENTENCE_CHARACTERS:
+        raise ValueError(
+            f"the sentence is over the limit of {limits.SENTENCE_CHARACTERS:,} characters."
+        )
+    if not (number := _WHOLE_NUMBER.fullmatch(position)):
+        raise ValueError(f"the index is {position[:40]!r}; it must be a whole number from 0.")
+    tokens, index = _tokens(sentence), int(number[1])
+    if index >= len(tokens):
+        raise ValueError(f"the index is {index}, but the last token is number {len(tokens) - 1}.")
+    # Without regard to case, since a spreadsheet turns the word false into FALSE.
+    if tokens[index].casefold() != unicodedata.normalize("NFC", word).casefold():
+        raise ValueError(
+            f"the word is {word[:40]!r}, but token {index} is {tokens[index][:40]!r}. "
+            "Count tokens from 0, with spaces between them."
+        )
+    return Row(tokens=tokens, index=index, labels=tuple(map(_label, labels)))
+
+
+@lru_cache(maxsize=1024)  # a sentence's rows share one tuple
+def _tokens(sentence: str) -> tuple[str, ...]:
+    return tuple(unicodedata.normalize("NFC", sentence).split())
+
+
+def _label(cell: str) -> bool:
+    if not (match := _LABEL.fullmatch(cell)):
+        raise ValueError(f"a label is {cell[:40]!r}; it must be 1 (complex) or 0.")
+    return bool(match[1])

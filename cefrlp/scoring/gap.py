@@ -92,7 +92,7 @@ def _measure_block(weights: Floats, scores: Floats, unranked: Floats) -> Floats:
     above, within = above_and_within(x)
     _, positives = above_and_within((x > 0).astype(float))
     chance = positives / size  # that this place holds a candidate with weight
-    # Such a candidate counts the weight above its tie, its own, and that of the tied ones before it.
+    # Such a candidate counts the weight above its tie, its own, and the tied weight before it.
     before = (rank - 1 - first) * (positives - 1) / np.maximum(size - 1, 1)
     expected = ((chance * above + within / size * (1 + before)) / rank).sum(axis=1)
 

@@ -111,7 +111,8 @@ def _checked(scores: Any, target: Target, name: str) -> list[float]:
         ) from None
     if len(values) != len(words):
         raise CefrlpError(
-            f"{name} gave {len(values)} scores for the {len(words)} candidates of target {target.id}."
+            f"{name} gave {len(values)} scores for target {target.id}, "
+            f"which has {len(words)} candidates."
         )
     for word, value in zip(words, values, strict=True):
         if value != value:

@@ -1,0 +1,218 @@
+"""The commands `stats`, `blank`, `bench` and `reproduce`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cefrlp import plugins
+from cefrlp.cli.common import JsonOption, SeedOption, print_json
+from cefrlp.errors import InputError
+from cefrlp.files.table_writer import SUFFIXES as TABLE_SUFFIXES
+from cefrlp.progress import notice
+
+if TYPE_CHECKING:
+    from .formats import Table
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+
+
+_DATASET = (
+    "cefr-lp, ls-se, ls-se-trial, ls-se-test, ls-cic, ls-cic-dev, ls-cic-test, swords-dev, "
+    "swords-test, or the path of a release."
+)
+_RANKER = "NAME[:variant][@weights], or package.module:callable. May be repeated."
+
+DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help=_DATASET)]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the tables.")]
+OutputOption = Annotated[
+    list[Path] | None,
+    typer.Option("--output", "-o", help="Also write a .html, .md, .tex, .txt or .json file."),
+]
+AllOption = Annotated[
+    bool,
+    typer.Option("--all-candidates", help="Keep LS-SE's and LS-CIC's candidates of several words."),
+]
+SampleOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Use a seeded sample of N targets.")
+]
+CacheOption = Annotated[bool, typer.Option(help="Keep scores, so that a long run resumes.")]
+
+
+def stats(
+    dataset: DatasetArgument,
+    all_candidates: AllOption = False,
+    format: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Count a dataset's targets, candidates and levels, and give its annotators' agreement.
+
+    Example: cefrlp stats cefr-lp
+    """
+    from . import dataset_stats
+    from .output import SUFFIXES
+
+    _check_outputs(output, SUFFIXES, [dataset])
+    found = dataset_stats.stats(dataset, all_candidates=all_candidates)
+    _deliver(found, dataset_stats.stats_tables(found), format, output, json)
+
+
+def blank(
+    dataset: DatasetArgument,
+    table: Annotated[
+        Path, typer.Argument(help="A new .csv, .tsv, .xlsx, .parquet or .jsonl file.")
+    ],
+    all_candidates: AllOption = False,
+    sample: SampleOption = None,
+    seed: SeedOption = 0,
+    json: JsonOption = False,
+) -> None:
+    """Write a predictions table for your model to fill: a row for each candidate, in context.
+
+    Put a number in every score cell, higher for better, then give it to bench --predictions.
+
+    Example: cefrlp blank cefr-lp mine.csv
+    """
+    from cefrlp.datasets import loading
+    from cefrlp.scoring.predictions import write_blank
+
+    if table.exists():
+        raise InputError(
+            table, "this exists, and may hold scores; name another file, or delete it."
+        )
+    loaded = loading.load(dataset, all_candidates=all_candidates)
+    loaded = loading.sample(loaded, sample, seed=seed) if sample else loaded
+    rows = write_blank(loaded, table)
+    if json:
+        print_json({"file": table, "targets": len(loaded), "rows": rows})
+    else:
+        print(f"Wrote {rows:,} rows for {len(loaded):,} targets to {table}.")
+
+
+def bench(
+    datasets: Annotated[list[str], typer.Argument(metavar="DATASET...", help=_DATASET)],
+    ranker: Annotated[list[str] | None, typer.Option("--ranker", "-r", help=_RANKER)] = None,
+    predictions: Annotated[
+        list[Path] | None,
+        typer.Option(help="A table of target, candidate and score. May be repeated."),
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(help="Test each ranker against this one, instead of all pairs.")
+    ] = None,
+    all_candidates: AllOption = False,
+    sample: SampleOption = None,
+    seed: SeedOption = 0,
+    cache: CacheOption = True,
+    format: FormatOption = Format.TEXT,
+    digits: Annotated[int, typer.Option(min=0, max=8, help="Decimals in the tables.")] = 2,
+    output: OutputOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Score rankers or predictions by GAP, with intervals, paired tests and breakdowns.
+
+    With neither, it scores random and frequency. An --output that ends in .csv, .tsv, .xlsx,
+    .parquet or .jsonl gets each target's GAP.
+
+    Example: cefrlp bench cefr-lp ls-se --ranker frequency --output report.html
+    """
+    from . import benchmark
+    from .output import REPORT_SUFFIXES, write_report
+    from .report_tables import report_tables
+
+    datasets, rankers, files = _sort_out(datasets, ranker or [], predictions or [])
+    _check_outputs(output, REPORT_SUFFIXES, [*datasets, *files])
+    report = benchmark.bench(
+        datasets,
+        rankers,
+        predictions=files,
+        baseline=baseline,
+        sample=sample,
+        all_candidates=all_candidates,
+        seed=seed,
+        cache=cache,
+    )
+    _deliver(report, report_tables(report, digits), format, None, json)
+    for path in output or ():
+        write_report(report, path, digits)
+        notice(f"Wrote {path}.")
+
+
+def reproduce(
+    ranker: Annotated[
+        list[str] | None,
+        typer.Option("--ranker", "-r", help="Add a row, or give one its weights: NAME@FOLDER."),
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Score only N targets of LS-CIC.")
+    ] = None,
+    seed: SeedOption = 0,
+    cache: CacheOption = True,
+    format: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Give the paper's Tables 3, 4, 6 and 7 beside our figures.
+
+    It runs those of the paper's rankers that have weights, and says how to train the others.
+
+    Example: cefrlp reproduce --sample 1000
+    """
+    from . import reproduction
+    from .output import SUFFIXES
+
+    _check_outputs(output, SUFFIXES, [])
+    found = reproduction.reproduce(ranker or [], sample=sample, seed=seed, cache=cache)
+    _deliver(found, reproduction.reproduction_tables(found), format, output, json)
+
+
+def _sort_out(
+    arguments: list[str], rankers: list[str], files: list[Path]
+) -> tuple[list[str], list[str], list[Path]]:
+    """Allow `--ranker a b` and `--predictions *.csv`, whose later values arrive as datasets."""
+    datasets, more_rankers, more_files = arguments[:1], [], []
+    for argument in arguments[1:]:
+        path, name = Path(argument), argument.partition("@")[0].partition(":")[0]
+        if rankers and not path.exists() and (name in plugins.names("rankers") or ":" in argument):
+            more_rankers.append(argument)
+        elif files and path.suffix.lower() in TABLE_SUFFIXES and path.name != "CEFR-LP.tsv":
+            more_files.append(path)
+        else:
+            datasets.append(argument)
+    return datasets, rankers + more_rankers, files + more_files
+
+
+def _check_outputs(
+    paths: list[Path] | None, suffixes: Sequence[str], inputs: Sequence[str | Path]
+) -> None:
+    """Refuse before the long run, not after it."""
+    from .output import check_output
+
+    for path in paths or ():
+        check_output(path, suffixes)
+        if path.resolve() in (Path(given).resolve() for given in inputs):
+            raise InputError(path, "this is also an input; name another file.")
+
+
+def _deliver(
+    record: object, tables: Sequence[Table], format: Format, paths: list[Path] | None, json: bool
+) -> None:
+    from .formats import as_latex, as_markdown, as_text
+    from .output import write_tables
+
+    if json:
+        print_json(record)
+    else:
+        setters = {Format.TEXT: as_text, Format.MARKDOWN: as_markdown, Format.LATEX: as_latex}
+        print(setters[format](tables))
+    for path in paths or ():
+        write_tables(path, record, tables)
+        notice(f"Wrote {path}.")

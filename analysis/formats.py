@@ -1,0 +1,129 @@
+"""Tables of text, and how they are set for a terminal, Markdown and LaTeX."""
+
+import io
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+
+class Best(str):
+    """A cell that is set in bold."""
+
+
+class Heading(str):
+    """A row that names the rows under it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Table:
+    """`align` has an `l` or an `r` for each column. Without columns, there are only the notes."""
+
+    title: str
+    columns: Sequence[str] = ()
+    align: str = ""
+    rows: Sequence[Sequence[str] | Heading] = ()
+    notes: Sequence[str] = ()
+    verbatim: Sequence[str] = ()  # lines to copy, such as signatures
+    dataset: str | None = None
+
+
+def number(value: float | None, digits: int) -> str:
+    return "-" if value is None else f"{value:,.{digits}f}"
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def as_text(tables: Sequence[Table]) -> str:
+    return "\n\n".join("\n".join(_text_lines(table)) for table in tables)
+
+
+def _text_lines(table: Table) -> Iterator[str]:
+    yield _printable(table.title)
+    if table.columns:
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for column, side in zip(table.columns, table.align, strict=True):
+            grid.add_column(Text(_printable(column)), justify="left" if side == "l" else "right")
+        indent = "  " * any(isinstance(row, Heading) for row in table.rows)
+        for row in table.rows:
+            cells = [f"{row}:"] if isinstance(row, Heading) else [indent + row[0], *row[1:]]
+            grid.add_row(*(Text(_printable(cell)) for cell in cells))
+        Console(file=(page := io.StringIO()), width=1000, color_system=None).print(grid)
+        yield from (line.rstrip().replace("─", "-") for line in page.getvalue().splitlines())
+    for note in table.notes:
+        yield textwrap.fill(_printable(note), 100, break_on_hyphens=False, break_long_words=False)
+    yield from map(_printable, table.verbatim)
+
+
+def as_markdown(tables: Sequence[Table]) -> str:
+    return "\n\n".join(block for table in tables for block in _markdown_blocks(table))
+
+
+def _markdown(text: str) -> str:
+    escaped = re.sub(r"[\\`*_|<>&~$]|\](?=[(\[])", r"\\\g<0>", _printable(text))
+    return f"**{escaped}**" if isinstance(text, Best) else escaped
+
+
+def _markdown_blocks(table: Table) -> Iterator[str]:
+    yield f"### {_markdown(table.title)}"
+    if table.columns:
+        rows = [list(map(_markdown, table.columns))]
+        rows.append([":--" if side == "l" else "--:" for side in table.align])
+        for row in table.rows:
+            if isinstance(row, Heading):
+                rows.append([f"*{_markdown(row)}*", *[""] * (len(table.columns) - 1)])
+            else:
+                rows.append(list(map(_markdown, row)))
+        yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+    yield from map(_markdown, table.notes)
+    if table.verbatim:
+        yield "\n".join(f"    {_printable(line)}" for line in table.verbatim)
+
+
+_LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def as_latex(tables: Sequence[Table]) -> str:
+    blocks = ("\n".join(_latex_lines(table)) for table in tables)
+    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *blocks])
+
+
+def _latex(text: str) -> str:
+    escaped = "".join(_LATEX.get(character, character) for character in _printable(text))
+    escaped = re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped)
+    if isinstance(text, Best):
+        return rf"\textbf{{{escaped}}}"
+    # At the start of a row, these would be read as an argument of the \\ before them.
+    return f"{{{escaped}}}" if escaped.startswith(("[", "*")) else escaped
+
+
+def _latex_lines(table: Table) -> Iterator[str]:
+    if not table.columns:
+        yield from (f"% {_printable(line)}" for line in (table.title, *table.notes))
+    else:
+        yield from (r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{table.align}}}")
+        yield from (r"\toprule", " & ".join(map(_latex, table.columns)) + r" \\", r"\midrule")
+        for place, row in enumerate(table.rows):
+            if isinstance(row, Heading):
+                if place:
+                    yield r"\midrule"
+                yield rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{_latex(row)}}}}} \\"
+            else:
+                yield " & ".join(map(_latex, row)) + r" \\"
+        caption = " ".join(map(_latex, [f"{table.title}.", *table.notes]))
+        yield from (r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}")
+    yield from (f"% {_printable(line)}" for line in table.verbatim)

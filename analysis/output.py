@@ -1,0 +1,63 @@
+"""Reports as files, in the format that the suffix names."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from cefrlp.cli.common import print_json
+from cefrlp.errors import InputError
+from cefrlp.files import table_writer
+from cefrlp.files.atomic import write_text
+
+from .formats import Table, as_latex, as_markdown, as_text
+from .report_tables import report_tables
+from .results import Report
+
+_SETTERS = {".txt": as_text, ".md": as_markdown, ".tex": as_latex}
+SUFFIXES = (".json", ".html", *_SETTERS)
+REPORT_SUFFIXES = (*SUFFIXES, *table_writer.SUFFIXES)
+
+
+def check_output(path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(path, f"the name must end in one of {', '.join(suffixes)}.")
+    if path.is_dir():
+        raise InputError(path, "this is a folder; name a file.")
+
+
+def write_tables(path: Path, record: object, tables: Sequence[Table]) -> None:
+    """Write `record` as JSON, or its `tables` in any other format."""
+    check_output(path, SUFFIXES)
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        with redirect_stdout(io.StringIO()) as page:
+            print_json(record)
+        write_text(path, page.getvalue())
+    elif suffix == ".html":
+        from .page import as_html
+
+        write_text(path, as_html(tables, record if isinstance(record, Report) else None))
+    else:
+        write_text(path, _SETTERS[suffix](tables) + "\n")
+
+
+def write_report(report: Report, path: Path, digits: int) -> None:
+    check_output(path, REPORT_SUFFIXES)
+    if path.suffix.lower() in SUFFIXES:
+        write_tables(path, report, report_tables(report, digits))
+    else:
+        columns = ("dataset", "ranker", "oracle", "target", "gap")
+        table_writer.write_table(path, columns, target_rows(report))
+
+
+def target_rows(report: Report) -> Iterator[dict[str, object]]:
+    for r in report.results:
+        for id, gap in r.target_gaps.items():
+            yield {
+                "dataset": r.dataset,
+                "ranker": r.ranker,
+                "oracle": r.oracle,
+                "target": id,
+                "gap": gap,
+            }

@@ -1,0 +1,121 @@
+"""What a benchmark run finds. Fields are the keys of the JSON report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cefrlp.records import AnnotatorKind, Target
+from cefrlp.scoring.resampling import Interval
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    """GAP on some of the targets, such as those of one level."""
+
+    gap: float
+    ci95: Interval | None
+    scored: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    """One target's candidates as a ranker ordered them, each with its weight."""
+
+    target: Target
+    gap: float
+    random_gap: float
+    ranking: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """One ranker on one dataset. Targets with no weighted candidate are `skipped`.
+
+    `fitted_on` is empty for a ranker that saw no labels, and `None` where that is not stated.
+    """
+
+    dataset: str
+    ranker: str
+    gap: float
+    ci95: Interval | None
+    scored: int
+    skipped: int
+    precision_at_1: float
+    precision_at_3: float
+    oracle: bool
+    fitted_on: str | None
+    coverage: dict[str, float]
+    by_level: dict[str, Part]
+    by_pos: dict[str, Part]
+    signature: str
+    target_gaps: dict[str, float] = field(repr=False)
+    best: tuple[Example, ...] = field(repr=False)
+    worst: tuple[Example, ...] = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.ranker} (oracle)" if self.oracle else self.ranker
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison:
+    """A paired test of `ranker` less `against`. Holm's correction is over one dataset's tests."""
+
+    dataset: str
+    ranker: str
+    against: str
+    difference: float
+    ci95: Interval | None
+    p: float
+    p_holm: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reference:
+    """What a dataset's results are read against: the random floor, and its own annotators."""
+
+    dataset: str
+    protocol: str
+    checksum: str
+    annotator_kinds: tuple[AnnotatorKind, ...]
+    random: Result
+    annotators: Part | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """A benchmark run. Print it, or `write` it."""
+
+    format: int = FORMAT
+    results: tuple[Result, ...]
+    comparisons: tuple[Comparison, ...]
+    datasets: tuple[Reference, ...]
+    warnings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        from .formats import as_text
+        from .report_tables import report_tables
+
+        return as_text(report_tables(self))
+
+    def write(self, path: str | PathLike[str], *, digits: int = 2) -> None:
+        """Save as .json, .md, .tex, .html or .txt, or each target's GAP as .csv or the like."""
+        from .output import write_report
+
+        write_report(self, Path(path), digits)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each dataset, ranker and scored target."""
+        import pandas as pd
+
+        from .output import target_rows
+
+        return pd.DataFrame(target_rows(self))

@@ -1,0 +1,219 @@
+"""Predictions tables: `target, candidate, score`, a row for each candidate of each target."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from cefrlp.datasets.lexsub import SINGLE_WORDS, SPLITS, is_multiword
+from cefrlp.errors import InputError
+from cefrlp.files.table_writer import write_table
+from cefrlp.files.tables import Row, column_name, read_table
+from cefrlp.files.text import check_file
+from cefrlp.progress import notice
+from cefrlp.records import Dataset, Target
+
+_COLUMNS = ("target", "candidate", "score")
+_CONTEXT = ("lemma", "pos", "word", "start", "end", "sentence")
+_REMEDY = "`cefrlp blank` lists the rows that are needed."
+
+
+class _Misfit(Exception):
+    """A row that the dataset has no free place for, or a place that no row filled."""
+
+
+def write_blank(dataset: Dataset, path: Path) -> int:
+    """Write a table with empty scores and no weights, and return its number of rows."""
+    rows = (
+        {
+            "item": f"{stem}-{number}",
+            "target": target.id,
+            "candidate": word,
+            "score": None,
+            "lemma": target.lemma,
+            "pos": target.pos.value,
+            "word": target.word,
+            "start": target.start,
+            "end": target.end,
+            "sentence": target.text,
+        }
+        for target in dataset
+        for stem in [_item_stem(target)]
+        for number, word in enumerate(sorted(c.word for c in target.candidates))
+    )
+    write_table(path, ("item", *_COLUMNS, *_CONTEXT), rows)
+    return sum(len(target.candidates) for target in dataset)
+
+
+def read_predictions(path: Path, dataset: Dataset) -> list[list[float]]:
+    """Scores in the order of each target's candidates.
+
+    A missing, repeated or NaN score is an error, but a target that cannot be scored may be left
+    out whole. A file for a whole benchmark also serves its splits, samples and single words.
+    """
+    check_file(path)
+    with suppress(_Misfit):
+        places = _Places(dataset)
+        for cells in _plain_rows(path):
+            places.fill(*cells)
+        return places.finish(path)
+    places = _Places(dataset)
+    for row in read_table(path, _COLUMNS):
+        try:
+            places.fill(row["item"], row.id("target"), row["candidate"], _score(row))
+        except _Misfit as misfit:
+            raise row.error(str(misfit)) from None
+    try:
+        return places.finish(path)
+    except _Misfit as misfit:
+        raise InputError(path, str(misfit)) from None
+
+
+def is_meant_for(path: Path, dataset: Dataset) -> bool:
+    """Whether a table has rows for most of a dataset, whatever else is wrong with it."""
+    places = _Places(dataset)
+    for row in read_table(path, _COLUMNS):
+        with suppress(_Misfit):
+            places.fill(row["item"], row.id("target"), row["candidate"], 0.0)
+    return 2 * sum(row.count(None) for row in places.scores) < sum(map(len, places.scores))
+
+
+def _item_stem(target: Target) -> str:
+    """An item is this and the candidate's alphabetical place: nothing a spreadsheet would alter."""
+    text = "\n".join([target.id, *sorted(c.word for c in target.candidates)])
+    return f"i{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+
+def _score(row: Row) -> float:
+    try:
+        return row.number("score")
+    except InputError:
+        found = repr(row["score"]) if row["score"] else "missing"
+        raise row.error(
+            f"the score of {row['candidate']!r} for target {row.id('target')} is {found}; "
+            "give a finite number, such as 0.5."
+        ) from None
+
+
+def _plain_rows(path: Path) -> Iterator[tuple[str, str, str, float]]:
+    """The rows of a flawless UTF-8 CSV or TSV file, several times faster than `read_table`.
+
+    Anything else is a misfit, and is left to `read_table` to read or to explain.
+    """
+    import pyarrow
+    from pyarrow import csv
+
+    with path.open("rb") as file:
+        header = file.readline(2**12).decode("utf-8-sig", "replace")
+        delimiter = "\t" if "\t" in header else ","
+        names = [column_name(cell).strip('"') for cell in header.split(delimiter)]
+        if any(names.count(name) != 1 for name in _COLUMNS) or names.count("item") > 1:
+            raise _Misfit
+        types = {"item": "string", "target": "string", "candidate": "string", "score": "float64"}
+        try:
+            for batch in csv.open_csv(
+                file,
+                csv.ReadOptions(column_names=names, use_threads=False),
+                csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+                csv.ConvertOptions(
+                    column_types=types, include_columns=list(types), include_missing_columns=True
+                ),
+            ):
+                for item, target, word, score in zip(*batch.to_pydict().values(), strict=True):
+                    if score is None or score - score:  # NaN or infinite
+                        raise _Misfit
+                    yield item, target, word, score
+        except pyarrow.ArrowException:
+            raise _Misfit from None
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).strip().casefold().replace("’", "'")
+
+
+class _Places:
+    """A place for each candidate's score, filled row by row."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.scores: list[list[float | None]] = [[None] * len(t.candidates) for t in dataset]
+        self.by_id = {target.id: number for number, target in enumerate(dataset)}
+        self.by_stem = {_item_stem(target): number for number, target in enumerate(dataset)}
+        self.by_word = [{c.word: place for place, c in enumerate(t.candidates)} for t in dataset]
+        self.by_item: dict[int, dict[str, int]] = {}
+        self.is_part = dataset.name in SPLITS or "sample of" in dataset.protocol
+        self.passed_over = 0
+
+    def fill(self, item: str | None, target: str, word: str, score: float) -> None:
+        found = (item and self._find_item(item)) or self._find_text(target, word)
+        if not found:
+            self.passed_over += 1
+            return
+        number, place = found
+        if self.scores[number][place] is not None:
+            place = self._twin(number, place, by_text=not item)
+        self.scores[number][place] = score
+
+    def _find_item(self, item: str) -> tuple[int, int] | None:
+        stem, _, rank = item.partition("-")
+        if (number := self.by_stem.get(stem)) is None:
+            return None
+        if number not in self.by_item:
+            ordered = sorted(self.by_word[number].items())
+            self.by_item[number] = {str(n): place for n, (_, place) in enumerate(ordered)}
+        place = self.by_item[number].get(rank)
+        return None if place is None else (number, place)
+
+    def _find_text(self, target: str, word: str) -> tuple[int, int] | None:
+        if (number := self.by_id.get(target)) is None:
+            if self.is_part:
+                return None
+            raise _Misfit(f"{self.dataset.name} has no target {target!r}. {_REMEDY}")
+        places = self.by_word[number]
+        if word in places:
+            return number, places[word]
+        if self.dataset.protocol.startswith(SINGLE_WORDS) and (not word or is_multiword(word)):
+            return None
+        alike = [known for known in places if _folded(known) == _folded(word)]
+        if len(alike) == 1:
+            return number, places[alike[0]]
+        if alike:
+            raise _Misfit(
+                f"{word!r} for target {target} may be any of {alike}; keep the item column "
+                "that `cefrlp blank` writes."
+            )
+        if not word and getattr(self.dataset.targets[number], "unranked_weight", 0):
+            return None
+        raise _Misfit(f"target {target} has no candidate {word!r}. {_REMEDY}")
+
+    def _twin(self, number: int, place: int, *, by_text: bool) -> int:
+        """LS-SE has both `give` and `give `, which read alike: the second row is the latter's."""
+        target = self.dataset.targets[number]
+        word = target.candidates[place].word
+        twin = self.by_word[number].get(f"{word} ")
+        if by_text and twin is not None and self.scores[number][twin] is None:
+            return twin
+        alike = [w for w in self.by_word[number] if w != word and _folded(w) == _folded(word)]
+        remedy = f"if a spreadsheet changed {alike[0]!r}, change it back" if alike else "remove one"
+        raise _Misfit(f"a duplicate score for {word!r} of target {target.id}; {remedy}.")
+
+    def finish(self, path: Path) -> list[list[float]]:
+        missing = [
+            (target.id, candidate.word)
+            for target, row in zip(self.dataset, self.scores, strict=True)
+            if None in row
+            and (row.count(None) < len(row) or any(c.weight for c in target.candidates))
+            for candidate, score in zip(target.candidates, row, strict=True)
+            if score is None
+        ]
+        if missing:
+            id, word = missing[0]
+            others = f", and so are {len(missing) - 1:,} more" if len(missing) > 1 else ""
+            raise _Misfit(f"the score of {word!r} for target {id} is missing{others}. {_REMEDY}")
+        if self.passed_over:
+            notice(
+                f"{path}: passed over {self.passed_over:,} rows that lie outside "
+                f"{self.dataset.name} ({self.dataset.protocol})."
+            )
+        return [[score or 0.0 for score in row] for row in self.scores]

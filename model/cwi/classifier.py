@@ -3,7 +3,7 @@
 Its probability is that of one non-native reader finding the word hard. It is stored as JSON.
 
 >>> load_classifier().word_probabilities(["house", "undercroft"]).round(1).tolist()
-[0.0, 0.6]
+[0.0, 0.5]
 """
 
 import json

@@ -55,7 +55,7 @@ def tag(
     """Mark the hard words of a text, with probability and level.
 
     The probability is that of one non-native reader finding the word hard. The default threshold
-    misses few hard words; --threshold 0.15 marks only the hardest.
+    misses few hard words; --threshold 0.2 marks only the hardest.
 
     Example: cefrlp cwi tag "The serfs rebuffed the lavish offer." --suggest
     """
@@ -66,8 +66,6 @@ def tag(
         raise CefrlpError("--max-level and --ranker are for substitutes; add --suggest.")
     classifier, text = load_classifier(model), _text_of(text)
     least = classifier.threshold if threshold is None else threshold
-    if not 0 <= least <= 1:
-        raise CefrlpError(f"--threshold is {least}; it must be from 0 to 1.")
     words = tag_text(text, classifier, threshold=least)
     if suggest:
         words = with_substitutes(text, words, classifier, max_level=max_level, ranker=ranker)
@@ -99,7 +97,9 @@ def _text_of(argument: str) -> str:
         is_file = path.is_file()
     except OSError:  # too long for a name
         return argument
-    if is_file or path.suffix.lower() in (".txt", ".md", ".text"):
+    # A name that is mistyped must not be tagged as if it were the text.
+    named = path.suffix.lower() in (".txt", ".md", ".docx", ".pdf", ".html")
+    if is_file or (named and len(argument.split()) == 1):
         return read_text(path)
     return argument.encode(errors="replace").decode()
 

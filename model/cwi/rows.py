@@ -86,13 +86,14 @@ def _lines(path: Path) -> Iterator[str]:
 
 
 def _table_rows(path: Path) -> list[Row]:
-    """The rows under a header; none if there is no header."""
+    """The rows under a header, where `label2` and so on may follow; none if there is no header."""
     rows: list[Row] = []
     line = None
     try:
         for record in read_table(path, _COLUMNS):
             line = record.line
-            rows.append(_parse_cells([record[column] for column in _COLUMNS]))
+            further = [name for name in record.cells if re.fullmatch(r"label_?\d+", name)]
+            rows.append(_parse_cells([record[column] for column in (*_COLUMNS, *further)]))
     except ValueError as problem:
         raise InputError(path, str(problem), line) from None
     except InputError as error:

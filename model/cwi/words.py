@@ -9,7 +9,7 @@ from .features import plain
 
 _LETTERS = r"[\w\u0300-\u036f\xad\u200b-\u200d\u2060]+"
 _TOKEN = re.compile(rf"{_LETTERS}(?:['’\-\u2010\u2011.]{_LETTERS})*")
-_ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|www\.|\w@\w)\S*")
+_ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|www\.|\w@\w)(?:\S*\w)?")
 _WORD = re.compile(r"[a-zà-öø-ÿ]{2,}(?:-[a-zà-öø-ÿ]+)*")
 _CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m)$", re.IGNORECASE)
 # After these a capital says nothing.

@@ -1,0 +1,124 @@
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cefrlp.errors import InputError
+from cefrlp.files.table_writer import write_table
+from cefrlp.model.cwi.rows import Row, gold, read_rows, task_rows
+
+FIRST, SECOND = '" Alas , it is false ; null " .', "The café was bleak ."
+CLEAN = f"{FIRST}\tfalse\t5\t0\n{FIRST}\tnull\t7\t1\n{SECOND}\tcafé\t1\t1\n"
+ROWS = [
+    Row(tokens=tuple(FIRST.split()), index=5, labels=(False,)),
+    Row(tokens=tuple(FIRST.split()), index=7, labels=(True,)),
+    Row(tokens=tuple(SECOND.split()), index=1, labels=(True,)),
+]
+QUOTED = CLEAN.replace(FIRST, '"' + FIRST.replace('"', '""') + '"')
+
+
+def read(tmp_path, content):
+    path = tmp_path / "rows.txt"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_rows(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("é", "e\u0301"),
+        CLEAN.replace("\n", "\t\t\n\t\t\n\n"),
+        CLEAN.replace("\tfalse\t5\t0", "\tFALSE\t5.0\tFALSE").replace("\t1\n", "\t1.0\n"),
+        QUOTED,
+        QUOTED.replace("\t", ","),
+        "sep=;\n" + QUOTED.replace("\t", ";"),
+        "My labels\n\nSentence\tWord\tIndex\tLabel\n" + QUOTED,
+    ],
+    ids=range(11),
+)
+def test_saved_forms_read_like_the_clean_file(tmp_path, content):
+    assert read(tmp_path, content) == ROWS
+
+
+def test_a_workbook_with_a_header(tmp_path):
+    records = [
+        {
+            "label": int(r.labels[0]),
+            "word": r.word,
+            "index": r.index,
+            "sentence": " ".join(r.tokens),
+        }
+        for r in ROWS
+    ]
+    write_table(tmp_path / "rows.xlsx", list(records[0]), records)
+    assert read_rows(tmp_path / "rows.xlsx") == ROWS
+
+
+def test_a_zip_made_on_a_mac(tmp_path):
+    with zipfile.ZipFile(tmp_path / "rows.zip", "w") as archive:
+        archive.writestr("README.txt", "About")
+        archive.writestr("__MACOSX/._rows.txt", "\0")
+        archive.writestr("rows.txt", CLEAN)
+    assert read_rows(tmp_path / "rows.zip") == ROWS
+
+
+@pytest.mark.parametrize("header", ["", "sentence\tword\tindex\tlabel\tlabel 2\tlabel3\n"])
+def test_any_annotator_makes_a_word_complex(tmp_path, header):
+    rows = read(tmp_path, header + "a b\ta\t0\t0\t0\t1\na b\tb\t1\t0\t0\t0\n")
+    assert rows[0].labels == (False, False, True)
+    assert gold(rows).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("a b\tb\t1", "no label"),
+        ("a b\tb\t1\t2", "a label is '2'"),
+        ("a b\tb\t1\t0.5", "a label is '0.5'"),
+        ("a b\tb\t-1\t1", "the index is '-1'"),
+        ("a b\tb\t2\t1", "the last token is number 1"),
+        ("a b\ta\t1\t1", "the word is 'a', but token 1 is 'b'"),
+        ("a b,b,1,7", "a label is '7'"),
+        ("a " * 6000 + "\ta\t0\t1", "over the limit"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_row_is_named_with_its_line(tmp_path, line, message):
+    with pytest.raises(InputError, match=f"line 4: .*{message}"):
+        read(tmp_path, CLEAN + line)
+    with pytest.raises(InputError, match=f"line 1: .*{message}"):
+        read(tmp_path, line)
+
+
+def test_an_empty_file(tmp_path):
+    with pytest.raises(InputError, match="no rows"):
+        read(tmp_path, "\n")
+
+
+PIECES = ["a", "b", " ", "\t", "\n", "\r", '"', ",", ";", "0", "1", "²", "{", "a b\tb\t1\t1\n"]
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES, "sentence,word,index,label\n"])).map("".join) | st.binary()
+)
+def test_any_file_gives_rows_or_a_message(tmp_path_factory, content):
+    try:
+        rows = read(tmp_path_factory.getbasetemp(), content)
+    except InputError:
+        return
+    assert rows and all(row.word and row.labels for row in rows)
+
+
+def test_the_tasks_files(data):
+    training, separate, test = map(task_rows, ["cwi-train", "cwi-train-labels", "cwi-test"])
+    assert (len(training), gold(training).sum()) == (2237, 706)
+    assert (len(test), gold(test).sum()) == (88221, 4131)
+    assert {len(row.labels) for row in separate} == {20}
+    assert sorted((r.tokens, r.index, any(r.labels)) for r in separate) == sorted(
+        (r.tokens, r.index, r.labels[0]) for r in training
+    )

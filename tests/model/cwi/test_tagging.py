@@ -1,0 +1,86 @@
+import io
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cefrlp.model.cwi.classifier import load_classifier
+from cefrlp.model.cwi.words import word_spans
+
+TEXT = "The naïve serfs came home.\nThey were “opulent” too."
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Serfs left Belleville. Belleville wept", "Serfs left wept"),
+        ("Ask Dr. Baker, or Mr Hunter", "Ask or"),
+        ("Gharials eat; gharials nap", "Gharials eat gharials nap"),
+        ("A LAVISH NASA gift", "LAVISH gift"),
+        ("the serf’s well-known _lute_ isn't", "the serf well-known lute"),
+        ("in 1832, e.g. H2O or 3rd x_y 日本語", "in or"),
+        ("see https://example.org/tympanic. Lichen or me@example.org", "see Lichen or"),
+        ("lav\xadish cafe\u0301 ﬁnal—end", "lav\xadish cafe\u0301 ﬁnal end"),
+    ],
+)
+def test_names_numbers_and_addresses_are_passed_over(text, words):
+    assert [text[start:end] for start, end in word_spans(text)] == words.split()
+
+
+@given(st.text() | st.text("aqZé '’-_.@:/\n\xad\u0301ßİ1"))
+def test_spans_are_in_order_and_inside_any_text(text):
+    end = 0
+    for word in load_classifier().hard_words(text, threshold=0):
+        assert end <= word.start < word.end <= len(text) and 0 <= word.probability <= 1
+        end = word.end
+
+
+def test_text_file_and_standard_input_agree(cli, tmp_path, monkeypatch):
+    report = cli("cwi", "tag", TEXT, "--json").json
+    assert [word["word"] for word in report["words"]][-2:] == ["serfs", "opulent"]
+    for word in report["words"]:
+        assert TEXT[word["start"] : word["end"]] == word["word"]
+        assert word["probability"] >= report["threshold"]
+    assert report["words"][-1]["level"] in ("C1", "C2")
+    (tmp_path / "text").write_text(TEXT, encoding="utf-16")
+    assert cli("cwi", "tag", tmp_path / "text", "--json").json == report
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode("cp1252"))))
+    assert cli("cwi", "tag", "-", "--json").json == report
+
+
+def test_a_mistyped_file_is_not_tagged_as_text(cli):
+    assert "no such file" in cli("cwi", "tag", "lesson.txt", code=1).err
+    assert "[opulent]" in cli("cwi", "tag", "The opulent list is in words.txt").out
+
+
+def test_markup_and_control_characters_stay_text(cli):
+    out = cli("cwi", "tag", "[red]an opulent[/red] :cat: \x1b[2J house").out
+    assert out.startswith("[red]an [opulent][/red] :cat:  [2J house")
+
+
+def test_the_threshold_can_be_raised(cli):
+    assert "No word" in cli("cwi", "tag", TEXT, "--threshold", 0.99).out
+
+
+def test_substitutes_are_simpler_and_inflected(cli):
+    text = "It rained. They commenced the work, and commenced it well."
+    options = ["--suggest", "--ranker", "thesaurus", "--max-level", "a2", "--json"]
+    first, second = cli("cwi", "tag", text, *options).json["words"]
+    for word in (first, second):
+        assert {"began", "started"} & {other["word"] for other in word["substitutes"]}
+        assert {other["level"] for other in word["substitutes"]} <= {"A1", "A2"}
+
+
+def test_tag_and_eval_import_no_heavy_library(tmp_path):
+    (tmp_path / "rows.txt").write_text("an opulent house\topulent\t1\t1\n")
+    program = """
+import sys
+from cefrlp.cli.root import app
+app(["cwi", "tag", "an opulent house"], standalone_mode=False)
+app(["cwi", "eval", "rows.txt"], standalone_mode=False)
+print("heavy:", {"torch", "spacy", "sklearn", "nltk"} & set(sys.modules))
+"""
+    out = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, encoding="utf-8")
+    assert "[opulent]" in out and "1.0000" in out and "heavy: set()" in out

@@ -4,12 +4,13 @@ import json
 import textwrap
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from cefrlp.errors import InputError, check_format
 from cefrlp.files.text import read_text
+from cefrlp.records import Level, Pos
 
 FORMAT = 1
 
@@ -22,20 +23,70 @@ class SentenceSettings(Section):
     context: int = Field(
         default=2, ge=0, le=10, description="Sentences shown either side of a target's."
     )
+    shortest: int = Field(default=5, ge=1, description="The fewest words in a target's sentence.")
+    longest: int = Field(default=60, ge=1, description="The most words in a target's sentence.")
+
+    @model_validator(mode="after")
+    def _some_length(self) -> Self:
+        if self.shortest > self.longest:
+            raise ValueError(f"shortest ({self.shortest}) is more than longest ({self.longest})")
+        return self
 
 
 class CandidateSettings(Section):
     most: int = Field(default=30, ge=1, description="The most candidates that a target may have.")
+    fewest: int = Field(default=3, ge=1, description="A word with fewer candidates is no target.")
     rule: Literal["best", "paper"] = Field(
         default="best",
-        description='Beyond that, "best" keeps the best and "paper" skips the target.',
+        description='"best" keeps the best candidates above the floor. "paper" keeps all that the '
+        "thesaurus lists, and skips a target that has too many.",
     )
+    floor: float = Field(
+        default=0.02,
+        ge=0,
+        le=1,
+        description="The lowest score, an estimated chance of being accepted, that is paid for.",
+    )
+    thesaurus: str = Field(
+        default="",
+        description="Your own table with the columns word, pos and candidate, in place of WordNet "
+        "and Moby. The path starts from this folder.",
+    )
+    levels: str = Field(
+        default="cefrpy",
+        min_length=1,
+        description='"cefrpy" (CEFR-J plus estimates), "cefr-j" (the CEFR-J and Octanove lists), '
+        "or the path of your own table with the columns word, pos and level.",
+    )
+
+    @model_validator(mode="after")
+    def _some_number(self) -> Self:
+        if self.fewest > self.most:
+            raise ValueError(f"fewest ({self.fewest}) is more than most ({self.most})")
+        return self
+
+
+_Share = Annotated[float, Field(ge=0)]
 
 
 class SelectionSettings(Section):
     sentences_per_lemma: int = Field(
         default=10, ge=1, description="The most targets with one lemma."
     )
+    levels: dict[Level, _Share] = Field(
+        default=dict.fromkeys(Level, 1.0),
+        description="Quotas: each level's share of the targets. A level left out gets none.",
+    )
+    pos: dict[Pos, _Share] = Field(
+        default=dict.fromkeys(Pos, 1.0),
+        description="The same for nouns (n), verbs (v), adjectives (j) and adverbs (r).",
+    )
+
+    @model_validator(mode="after")
+    def _some_share(self) -> Self:
+        if not any(self.levels.values()) or not any(self.pos.values()):
+            raise ValueError("levels and pos each need a share above 0")
+        return self
 
 
 class AnnotationSettings(Section):
@@ -67,10 +118,115 @@ class UiSettings(Section):
         pattern=r"^https?://[^\s/?#]+(/[^\s?#]*)?$",
         description="Where annotators reach the UI. Links are made from it.",
     )
+    consent: str = Field(
+        default="",
+        description="A Markdown file in this folder, which annotators must agree to. Empty: none.",
+    )
+    practice: bool = Field(
+        default=False, description="Whether annotators first do a short practice with feedback."
+    )
+    checks: int = Field(
+        default=0,
+        ge=0,
+        le=50,
+        description="Hidden checks added to each set: candidates that others all agreed on.",
+    )
+
+
+class MTurkSettings(Section):
+    endpoint: str = Field(
+        default="sandbox",
+        pattern=r"^(sandbox|live|https?://[^\s/?#@]+(/[^\s?#]*)?)$",
+        description='"sandbox", "live" or an address. Keys come from the usual AWS chain.',
+    )
+    masters_places: int = Field(
+        default=0,
+        ge=0,
+        description="Places in each set that are for Masters; the rest go by approval rate.",
+    )
+    degree_qualification: str = Field(
+        default="",
+        pattern=r"^[A-Z0-9]{0,64}$",
+        description="The id of the degree qualification. Empty: MTurk's US Bachelor's Degree.",
+    )
+    degree_fee: float = Field(default=0.5, ge=0, description="Its fee for each assignment.")
+    lifetime_days: float = Field(
+        default=7.0, ge=0.001, le=365, description="How long a HIT is on offer."
+    )
+    approval_days: float = Field(
+        default=7.0, ge=0, le=30, description="MTurk approves undecided work after this long."
+    )
+
+
+class TurkleSettings(Section):
+    url: str = Field(
+        default="",
+        pattern=r"^(https?://[^\s/?#@]+(/[^\s?#]*)?)?$",
+        description="The server's address. An administrator's API token goes in TURKLE_TOKEN.",
+    )
+
+
+class ProlificSettings(Section):
+    url: str = Field(
+        default="https://api.prolific.com",
+        pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$",
+        description="The API's address. The token goes in PROLIFIC_TOKEN.",
+    )
+    project: str = Field(default="", description="The id of a Prolific project to hold studies.")
+    country: str = Field(
+        default="United States", description="Where participants live. Empty: anywhere."
+    )
+    fee_percent: float = Field(
+        default=33.3,
+        ge=0,
+        description="On top of rewards: 33.3 academic, 42.8 otherwise. Add any VAT on it.",
+    )
 
 
 class HitSettings(Section):
     """Crowd platforms. Secrets come from the environment, never from here."""
+
+    platform: Literal["mturk", "turkle", "prolific", "panel", "batch"] = Field(
+        default="mturk", description="Where to publish when --platform is not given."
+    )
+    budget: float = Field(
+        default=0.0,
+        ge=0,
+        le=1e9,
+        description="The most that this project may spend, with fees and bonuses.",
+    )
+    currency: Literal["USD", "GBP", "EUR"] = Field(
+        default="USD", description="Of all amounts. It must be your platform account's."
+    )
+    hourly_rate: float = Field(default=12.0, gt=0, le=1e4, description="Rewards follow from it.")
+    title: str = Field(
+        default="Judge whether one word can replace another",
+        pattern=r"^[ -~]{1,128}$",
+        description="What workers see in the list: up to 128 ASCII characters.",
+    )
+    description: str = Field(
+        default="Read short passages, and say for each candidate word whether it could replace "
+        "a marked word. You need fluent English.",
+        min_length=1,
+        max_length=2000,
+        description="Shown under the title.",
+    )
+    degree: bool = Field(default=True, description="Whether workers need a university degree.")
+    approval_above: int = Field(
+        default=98, ge=0, le=99, description="Workers' approval rate must be above this percentage."
+    )
+    approved_at_least: int = Field(
+        default=100, ge=0, description="Approved tasks that a worker must have behind them."
+    )
+    minutes_allowed: int = Field(
+        default=60, ge=1, le=525_600, description="The time limit for each set that is taken."
+    )
+    sets_per_submission: int = Field(
+        default=2, ge=1, description="Sets that a participant from Prolific or a panel does."
+    )
+    mturk: MTurkSettings = MTurkSettings()
+    turkle: TurkleSettings = TurkleSettings()
+    prolific: ProlificSettings = ProlificSettings()
 
 
 class ReleaseSettings(Section):

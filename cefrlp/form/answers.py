@@ -15,7 +15,7 @@ from cefrlp.settings import describe
 
 _ANSWER_CHARACTERS = 2**21
 _COMMENT_CHARACTERS = 1000
-_BLANK = "-"
+BLANK = "-"
 # Neither database can store a lone surrogate, nor PostgreSQL a NUL.
 _UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
@@ -88,12 +88,12 @@ def parse_answer(raw: object, set_id: str, targets: Sequence[Target]) -> Answer:
     choices, flagged, missing = [], [], 0
     for target in targets:
         key, words = target_key(target), candidate_words(target)
-        digits = draft.labels.get(key, _BLANK * len(words))
+        digits = draft.labels.get(key, BLANK * len(words))
         if len(digits) != len(words):
             raise AnswerError(
                 f"The answer has {len(digits)} labels for a target with {len(words)} candidates."
             )
-        missing += digits.count(_BLANK)
+        missing += digits.count(BLANK)
         choices += [
             Choice(
                 target=target.id,
@@ -102,7 +102,7 @@ def parse_answer(raw: object, set_id: str, targets: Sequence[Target]) -> Answer:
                 comment=draft.comments.get(f"{key}.{index}", "").strip(),
             )
             for index, (word, digit) in enumerate(zip(words, digits, strict=True))
-            if digit != _BLANK
+            if digit != BLANK
         ]
         if key in draft.flags:
             flagged.append(target.id)

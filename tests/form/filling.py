@@ -1,6 +1,32 @@
 """Fills the form in, as data or at the keyboard."""
 
+from cefrlp.records import Candidate, Pos, Target
+
 KEYS = {2: "1", 1: "2", 0: "3"}
+
+
+def target(id, marked, pos, candidates, lemma=None, **fields):
+    """A target from a sentence whose last square brackets hold it."""
+    left, _, rest = marked.rpartition("[")
+    word, _, right = rest.partition("]")
+    return Target(
+        id=id,
+        lemma=lemma or word,
+        pos=Pos(pos),
+        tokens=(*left.split(), word, *right.split()),
+        index=len(left.split()),
+        text=left + word + right,
+        start=len(left),
+        end=len(left + word),
+        candidates=tuple(Candidate(word=candidate) for candidate in candidates.split()),
+        **fields,
+    )
+
+
+TARGETS = [
+    target("first-id", "It was a [large] cost.", "j", "wide big enormous", before=("We paid.",)),
+    target("second-id", "They [bought] the farm.", "v", "get acquire", lemma="buy"),
+]
 
 
 def filled(payload, choose=lambda word, candidate: 2, **fields):

@@ -1,1 +1,44 @@
 """Links into the UI, and work in progress there."""
+
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, Table, Text
+
+from cefrlp.store.schema.base import metadata
+
+links = Table(
+    "links",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("token_hash", Text, nullable=False, unique=True),  # the token is never stored
+    Column("role", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("annotator_id", ForeignKey("annotators.id")),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+)
+
+# What an annotator went through before their first set. A consent's `version` is its text's hash.
+steps = Table(
+    "steps",
+    metadata,
+    Column("annotator_id", ForeignKey("annotators.id"), primary_key=True),
+    Column("step", Text, primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+)
+
+# The form's state, until its set is submitted.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("state", JSON, nullable=False),
+)
+
+# The hidden checks that go with an assignment, and the label that others agreed on.
+checks = Table(
+    "checks",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("candidate_id", ForeignKey("candidates.id"), primary_key=True),
+    Column("agreed", Integer, nullable=False),
+)

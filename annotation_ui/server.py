@@ -1,0 +1,96 @@
+"""Starts Streamlit on a project, with no telemetry and no outside look-ups."""
+
+import socket
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from streamlit import net_util
+from streamlit.web import bootstrap
+
+from cefrlp.assignment.onboarding import consent_text
+from cefrlp.assignment.practice import practice_payload
+from cefrlp.errors import CefrlpError
+from cefrlp.progress import notice
+from cefrlp.settings import UiSettings
+
+from .app import served_project
+
+_SCRIPT = Path(__file__).parent / "script" / "run_cefrlp_ui.py"
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+_OPTIONS = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "global.developmentMode": False,
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "runner.fastReruns": False,  # one session's events are handled one at a time
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after each event limits a core to 50 people
+    "server.enableAgentApi": False,
+    "server.enableCORS": True,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": 500,
+    "theme.light.primaryColor": "#2f6fde",
+    "theme.dark.primaryColor": "#4b87ee",
+}
+
+
+def serve(folder: str | Path = ".", *, host: str = "127.0.0.1", port: int = 8501) -> None:
+    """Serve a project until the process is interrupted."""
+    path = str(Path(folder).absolute())
+    project = served_project(path)
+    consent_text(project)  # a missing file is for the curator to hear of, not the first annotator
+    _check_free(host, port)
+    practice_payload()  # loads the inflection tables, which the first annotator would wait for
+    stop_look_ups()
+    options = streamlit_options(project.settings.ui, host, port)
+    bootstrap.load_config_options(options)
+    _announce(project.settings.ui, host, port)
+    bootstrap.run(str(_SCRIPT), False, [path], options)
+
+
+def streamlit_options(settings: UiSettings, host: str, port: int) -> dict[str, Any]:
+    public = urlsplit(settings.public_url)
+    names = {*_LOOPBACK, public.hostname, host}.difference(_EVERY_ADDRESS)
+    return _OPTIONS | {
+        "browser.serverAddress": public.hostname,
+        "server.address": host,
+        "server.allowedHosts": sorted(filter(None, names)),
+        "server.baseUrlPath": public.path.strip("/"),
+        "server.corsAllowedOrigins": [f"{public.scheme}://{public.netloc}"],
+        "server.port": port,
+    }
+
+
+def stop_look_ups() -> None:
+    """Streamlit asks outside servers for our address whenever an unknown origin connects.
+
+    No option turns that off. Without the answers, such an origin is simply refused.
+    """
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+
+def _check_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise CefrlpError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+        ) from None
+
+
+def _announce(settings: UiSettings, host: str, port: int) -> None:
+    public = urlsplit(settings.public_url)
+    notice(f"Serving on {host}, port {port}. Ctrl-C stops it.")
+    notice("Links for annotators: cefrlp invite NAME. For yourself: cefrlp invite --curator")
+    local = public.hostname in _LOOPBACK
+    if local and (host not in _LOOPBACK or not public.netloc.endswith(f":{port}")):
+        notice(f"Links point to {settings.public_url}. To change that, set ui.public_url.")
+    if not local and public.scheme == "http":
+        notice("ui.public_url is not https, so links and answers travel unencrypted.")

@@ -1,0 +1,125 @@
+"""Private links into the UI. There are no accounts: a link's token is the credential."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from cefrlp import places
+from cefrlp.assignment.work import CHANNEL
+from cefrlp.errors import CefrlpError
+from cefrlp.project import Project
+from cefrlp.records import AnnotatorKind
+from cefrlp.store.annotators import add_annotator, clean_name, find_annotator
+from cefrlp.store.history import log
+from cefrlp.store.schema.access import links
+
+_TOKEN_BYTES = 20
+
+
+class Role(StrEnum):
+    ANNOTATOR = "annotator"
+    OPEN = "open"  # admits anyone, and gives each a link of their own
+    CURATOR = "curator"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    name: str
+    role: Role
+    annotator_id: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Invitation:
+    """A new link. Only its token's hash is stored, so it cannot be shown again."""
+
+    name: str
+    role: Role
+    token: str
+    url: str
+
+
+def invite(project: Project, names: Sequence[str], role: Role = Role.ANNOTATOR) -> list[Invitation]:
+    """A new link for each name. Someone who is invited again keeps their work and older links."""
+    if isinstance(names, str):
+        names = [names]
+    with project.writing() as db:
+        return [_issue(project, db, name, Role(role)) for name in names]
+
+
+def join(project: Project, name: str) -> Invitation:
+    """A link of their own for someone who came by an open link. Nobody can take a used name."""
+    with project.writing() as db:
+        if find_annotator(db, name):
+            raise CefrlpError(
+                "That name is taken. If it is yours, open the page that you bookmarked, or ask "
+                "for a new link. If not, add your surname."
+            )
+        return _issue(project, db, name, Role.ANNOTATOR)
+
+
+def revoke(project: Project, names: Sequence[str], role: Role | None = None) -> list[Link]:
+    """End every link under these names, and free the places held through them. Work stays."""
+    if isinstance(names, str):
+        names = [names]
+    ended = []
+    with project.writing() as db:
+        query = select(links.c.id, links.c.name, links.c.role)
+        rows = [row for row in db.execute(query) if role in (None, row.role)]
+        for name in map(clean_name, names):
+            if not (ids := [row.id for row in rows if row.name.casefold() == name.casefold()]):
+                raise CefrlpError(f"No link is named {name!r}. See: cefrlp invite --list")
+            ended += _live(db, links.c.id.in_(ids))
+            ending = links.update().where(links.c.id.in_(ids), links.c.revoked_at.is_(None))
+            db.execute(ending.values(revoked_at=time.time()))
+        for link in ended:
+            log(db, "revoke", name=link.name, role=link.role)
+            if link.annotator_id is not None:
+                held = places.read_assignments(db, annotator_id=link.annotator_id, channel=CHANNEL)
+                places.release(db, [assignment.id for assignment in held])
+    return ended
+
+
+def live_links(project: Project) -> list[Link]:
+    with project.reading() as db:
+        return _live(db)
+
+
+def identify(project: Project, token: str) -> Link | None:
+    """The link that a token belongs to, unless it is unknown or revoked."""
+    with project.reading() as db:
+        return next(iter(_live(db, links.c.token_hash == _hashed(token))), None)
+
+
+def _live(db: Connection, *conditions: ColumnElement[bool]) -> list[Link]:
+    query = select(links).where(links.c.revoked_at.is_(None), *conditions).order_by(links.c.id)
+    return [
+        Link(name=row.name, role=Role(row.role), annotator_id=row.annotator_id)
+        for row in db.execute(query)
+    ]
+
+
+def _issue(project: Project, db: Connection, name: str, role: Role) -> Invitation:
+    name, annotator_id = clean_name(name), None
+    if role is Role.ANNOTATOR:
+        annotator = add_annotator(db, name)
+        if annotator.kind is not AnnotatorKind.PERSON:
+            raise CefrlpError(f"{name!r} is a {annotator.kind} annotator. Choose another name.")
+        name, annotator_id = annotator.name, annotator.id
+    # Hexadecimal, since mail and chat programs cut a trailing "-" or "_" off a link.
+    token = secrets.token_hex(_TOKEN_BYTES)
+    row = {"token_hash": _hashed(token), "annotator_id": annotator_id, "created_at": time.time()}
+    db.execute(links.insert().values(name=name, role=role, **row))
+    log(db, "invite", name=name, role=role)
+    url = f"{project.settings.ui.public_url.rstrip('/')}/?token={token}"
+    return Invitation(name=name, role=role, token=token, url=url)
+
+
+def _hashed(token: str) -> str:
+    # A token is 160 random bits, so it needs neither salt nor a slow hash.
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,168 @@
+"""An annotator's way through the running server, in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import select
+
+from cefrlp.assignment.links import Role, invite, revoke
+from cefrlp.store.schema.annotation import annotators, assignments, comments, flags, judgments
+from cefrlp.store.schema.content import candidates
+from tests.annotation_ui.serving import Server, ready_tokens
+from tests.form.filling import in_focus, target, type_labels
+from tests.projects import make_project
+
+AWKWARD = "US$5 or 6$, *a* _b_ -- :smile: <b>c</b> ![x](y)"
+LABELS = {"big": 2, "huge": 1, "tall": 0, "price": 2, "fee": 1, "toll": 0}
+TARGETS = [
+    target("1", f"😀 A large {AWKWARD} is a [large] sum.", "j", "big huge tall", after=(AWKWARD,)),
+    target("2", "The [cost] rose.", "n", "price fee toll"),
+    target("3", "Nobody knew the [cost] then.", "n", "price fee toll"),
+]
+
+
+def choose(word, candidate):
+    return LABELS[candidate]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    project = make_project(folder, TARGETS, set_size=6, annotation={"annotators": 50})
+    with Server(project) as server:
+        yield server
+
+
+def enter(browser, server, name):
+    [token] = ready_tokens(server.project, [name])
+    page = browser.new_page()
+    page.goto(f"{server.url}/?token={token}")
+    judged(page, "0 of 6")
+    return page
+
+
+def judged(page, text):
+    expect(page.locator("[data-part=count]")).to_have_text(f"{text} judged")
+
+
+def stored(server, name, table=judgments):
+    query = select(table).select_from(table.join(assignments).join(annotators))
+    if table is not flags:
+        query = query.add_columns(candidates.c.word).join(candidates)
+    with server.project.reading() as db:
+        return db.execute(query.where(annotators.c.name == name)).all()
+
+
+def assert_first_set_stored(server, name):
+    assert sorted((row.word, row.label) for row in stored(server, name)) == sorted(LABELS.items())
+
+
+def test_a_set_by_keyboard_alone_with_a_double_submit(browser, server):
+    [link] = invite(server.project, ["ann"])
+    page = browser.new_page()
+    page.goto(f"{server.url}/?token={link.token}")
+    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    page.keyboard.press("Enter")
+    judged(page, "0 of 6")
+    noted = in_focus(page)[1]
+    page.keyboard.type("fc")
+    page.keyboard.type("1 r c é\n")
+    type_labels(page, 6, choose)
+    page.keyboard.type("\n\n")
+    judged(page, "0 of 3")
+    expect(page.get_by_text("Sets done: 1")).to_be_visible()
+    assert_first_set_stored(server, "ann")
+    assert [(row.word, row.text) for row in stored(server, "ann", comments)] == [(noted, "1 r c é")]
+    assert len(stored(server, "ann", flags)) == 1
+    page.keyboard.type("111\n")
+    expect(page.get_by_text("There is no more work")).to_be_visible()
+    assert page.evaluate("Object.keys(localStorage).filter(k => k.startsWith('cefrlp'))") == []
+
+
+def test_text_is_literal_and_the_right_word_is_marked(browser, server):
+    page = enter(browser, server, "bob")
+    if in_focus(page)[0] != "large":
+        type_labels(page, 3)
+    context = page.locator("[data-part=context]")
+    assert context.inner_text() == f"😀 A large {AWKWARD} is a large sum. {AWKWARD}"
+    around = "m => [m.previousSibling.data, m.textContent, m.nextSibling.data]"
+    marked = context.locator("mark").evaluate(around)
+    assert marked == [f"😀 A large {AWKWARD} is a ", "large", " sum."]
+    assert page.locator(".cf img, [data-part=context] b").count() == 0
+
+
+def test_a_reload_a_second_tab_and_a_second_device_lose_and_double_nothing(browser, server):
+    page = enter(browser, server, "cy")
+    type_labels(page, 2, choose)
+    page.reload()
+    judged(page, "2 of 6")
+    type_labels(page, 1, choose)
+    expect(page.locator("[data-part=status]")).to_have_text("Saved")
+    page.evaluate("localStorage.clear()")
+    second = browser.new_page()
+    second.goto(page.url)
+    judged(second, "3 of 6")
+    type_labels(second, 3, choose)
+    judged(page, "6 of 6")
+    second.keyboard.press("Enter")
+    judged(second, "0 of 3")
+    page.keyboard.type("1\n" if in_focus(page)[1] in ("tall", "toll") else "3\n")
+    judged(page, "0 of 3")
+    expect(page.get_by_text("Your first answers stand")).to_be_visible()
+    assert_first_set_stored(server, "cy")
+
+
+def test_a_submit_while_the_server_is_down_says_so_and_is_stored_later(browser, server):
+    page = enter(browser, server, "di")
+    type_labels(page, 3, choose)
+    server.kill()
+    try:
+        type_labels(page, 3, choose)
+        page.keyboard.press("Enter")
+        expect(page.locator("[data-part=alert]")).to_contain_text("Your choices are kept")
+        judged(page, "6 of 6")
+    finally:
+        server.start()
+    judged(page, "0 of 3")
+    assert_first_set_stored(server, "di")
+    page.keyboard.press("1")
+    judged(page, "1 of 3")
+
+
+def test_an_annotator_is_refused_on_the_curators_pages_and_when_revoked(browser, server):
+    page = enter(browser, server, "eve")
+    other = browser.new_page()
+    other.goto(f"{page.url}&page=annotators")
+    expect(other.get_by_text("For curators only")).to_be_visible()
+    assert "eve" not in other.inner_text("body")
+    revoke(server.project, ["eve"])
+    page.keyboard.type("111111\n")
+    expect(page.get_by_text("This link does not work")).to_be_visible()
+    assert not stored(server, "eve")
+
+
+def test_an_open_link_leads_through_consent_and_practice(browser, tmp_path):
+    (tmp_path / "terms.md").write_text("# Taking part\n\nYou may stop at any time.")
+    project = make_project(tmp_path, 2, ui={"consent": "terms.md", "practice": True})
+    [link] = invite(project, ["class"], Role.OPEN)
+    with Server(project) as server:
+        page = browser.new_page()
+        page.goto(f"{server.url}/?token={link.token}")
+        page.get_by_label("Your name").fill("*Zoë*")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("You may stop at any time.")).to_be_visible()
+        assert link.token not in page.url
+        page.get_by_role("button", name="I agree").click()
+        page.get_by_role("button", name="Start").click()
+        expect(page.get_by_text("This is practice")).to_be_visible()
+        judged(page, "0 of 8")
+        for _ in range(8):
+            fits = in_focus(page)[1] in ("rely", "significant", "scent")
+            if in_focus(page)[1] != "enormous":
+                page.keyboard.press("3" if fits else "1")
+                expect(page.locator("[data-part=feedback]")).to_contain_text("Look again")
+            page.keyboard.press("1" if fits else "3")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("*Zoë*")).to_be_visible()
+        page.reload()
+        expect(page.locator(".cf mark")).to_have_text("large")
+        assert not stored(server, "*Zoë*")

@@ -19,9 +19,10 @@ def read_release(path: Path) -> Dataset:
 
 def read_files(files: ReleaseFiles) -> Dataset:
     kinds = {AnnotatorKind.PERSON}
-    if layout.MANIFEST in files:
+    ours = layout.MANIFEST in files or layout.TARGETS in files
+    if ours and len(files.members) > 1:
         kinds = set(json_lines.read_manifest(files).annotators.values())
-    if layout.MANIFEST in files or layout.TSV not in files:
+    if ours:
         targets, read = json_lines.read_targets(files), layout.TARGETS
     else:
         targets, read = _read_original_layout(files), layout.TSV

@@ -24,9 +24,14 @@ def check_suffix(path: Path) -> None:
 def write_table(
     path: Path, columns: Sequence[str], records: _Records, *, notes: Sequence[str] = ()
 ) -> None:
-    """Write in the format that the suffix names. `notes` go above the header in a spreadsheet."""
+    """Write in the format that the suffix names.
+
+    `notes` get a page of their own in a workbook, and a last column, `instructions`, elsewhere.
+    """
     check_suffix(path)
     suffix = path.suffix.lower()
+    if notes and suffix != ".xlsx":
+        columns, records = [*columns, "instructions"], _with_notes(list(records), notes)
     with atomic(path) as partial:
         if suffix == ".jsonl":
             with partial.open("w", encoding="utf-8", newline="\n") as file:
@@ -39,15 +44,20 @@ def write_table(
             # Without a byte-order mark, Excel reads UTF-8 as Windows-1252.
             with partial.open("w", encoding="utf-8-sig", newline="") as file:
                 writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")
-                writer.writerows([_guarded(note)] for note in notes)
                 writer.writerow(columns)
                 writer.writerows([_guarded(r[column]) for column in columns] for r in records)
+
+
+def _with_notes(records: Sequence[Mapping[str, object]], notes: Sequence[str]) -> _Records:
+    for row, record in enumerate(records):
+        own = notes[row:] if row == len(records) - 1 else notes[row : row + 1]
+        yield {**record, "instructions": " ".join(own)}
 
 
 def _guarded(value: object) -> object:
     """Text that would start a formula gets a leading apostrophe, which `read_table` removes."""
     if isinstance(value, list | tuple):
-        value = " ".join(map(str, value))
+        value = "; ".join(map(str, value))
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
@@ -90,7 +100,9 @@ def _write_workbook(
                 cell.alignment = wrapped
     sheet.freeze_panes = "A2"
     if notes:
-        page = book.create_sheet("Instructions", 0)
+        page = book.create_sheet("Instructions")
+        book.active = page
+        sheet.sheet_view.tabSelected = False
         page.column_dimensions["A"].width = 110
         for number, note in enumerate(notes, 1):
             page.cell(number, 1, str(_guarded(note))).alignment = wrapped

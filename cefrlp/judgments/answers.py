@@ -62,7 +62,7 @@ def submit(
 
     own = read_assignments(db, set_id=set_id, annotator_id=annotator_id)
     given = {ids[item]: int(Label(label)) for item, label in labels.items()}
-    stored = _stored_labels(db, own[0].id) if own else {}
+    stored = stored_labels(db, own[0].id) if own else {}
     if any(stored.get(id, label) != label for id, label in given.items()):
         raise ConflictError(f"This annotator has already given other labels for set {set_id}.")
     if own and own[0].submitted_at is not None:
@@ -85,7 +85,7 @@ def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode().strip()
 
 
-def _stored_labels(db: Connection, assignment_id: int) -> dict[int, int]:
+def stored_labels(db: Connection, assignment_id: int) -> dict[int, int]:
     query = select(judgments.c.candidate_id, judgments.c.label)
     return dict(db.execute(query.where(judgments.c.assignment_id == assignment_id)).all())
 

@@ -38,7 +38,7 @@ def mirror_dir() -> Path | None:
 
 def find(name: str) -> Path | None:
     """A resource that is already on this machine. A file is checked against its checksum."""
-    resource = _resource(name)
+    resource = named_resource(name)
     for path in _places(resource):
         if name in _FOLDERS:
             if (path / _FOLDERS[name][0]).is_file():
@@ -55,7 +55,7 @@ def fetch(name: str) -> Path:
     """The path of a resource, downloaded into the cache if need be."""
     if path := find(name):
         return path
-    resource = _resource(name)
+    resource = named_resource(name)
     path = cache_dir() / resource.path
     notice(f"Fetching {name} ({resource.credit})...")
     try:
@@ -71,7 +71,7 @@ def fetch(name: str) -> Path:
     return path
 
 
-def _resource(name: str) -> Resource:
+def named_resource(name: str) -> Resource:
     if name not in RESOURCES:
         raise CefrlpError(f"{name!r} is not among the resources: {', '.join(RESOURCES)}.")
     return RESOURCES[name]

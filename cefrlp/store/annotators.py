@@ -77,3 +77,12 @@ def unused_name(db: Connection, prefix: str) -> str:
     while find_annotator(db, f"{prefix}-{number}"):
         number += 1
     return f"{prefix}-{number}"
+
+
+def named_annotator(db: Connection, name: str) -> Annotator:
+    """The annotator with this name, or else with this platform id."""
+    if found := find_annotator(db, name):
+        return found
+    if len(workers := read_annotators(db, annotators.c.platform_id == name)) == 1:
+        return workers[0]
+    raise CefrlpError(f"There is no annotator {name!r}; cefrlp annotators lists them.")

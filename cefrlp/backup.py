@@ -1,0 +1,48 @@
+"""A consistent copy of a live project."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from sqlalchemy import URL
+
+from cefrlp.errors import InputError
+from cefrlp.files.atomic import atomic
+from cefrlp.project import DATABASE_FILE, SETTINGS_FILE, Project
+from cefrlp.settings import settings_text
+from cefrlp.store import migrations
+from cefrlp.store.database import Database, insert_all
+from cefrlp.store.schema import metadata
+
+
+def backup(project: Project, path: str | Path) -> Path:
+    """Copy the project as it is at one moment, while others go on writing to it.
+
+    A `.zip` unzips to a project folder. Any other name gets the database alone. Either way the copy
+    is SQLite, also of a project in PostgreSQL.
+    """
+    path = Path(path)
+    if path.is_dir() or (path.exists() and path.name.startswith((DATABASE_FILE, SETTINGS_FILE))):
+        raise InputError(path, "a backup must not replace this; give a name such as backup.zip.")
+    with atomic(path) as partial, TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        _copy_database(project, copy := Path(scratch, DATABASE_FILE))
+        if path.suffix.lower() != ".zip":
+            copy.replace(partial)
+            return path
+        with ZipFile(partial, "w", ZIP_DEFLATED) as archive:
+            settings = project.settings.model_copy(update={"database": ""})
+            archive.writestr(SETTINGS_FILE, settings_text(settings))
+            archive.write(copy, DATABASE_FILE)
+    return path
+
+
+def _copy_database(project: Project, path: Path) -> None:
+    copy = Database(URL.create("sqlite", database=str(path)))
+    try:
+        migrations.upgrade(copy)
+        with project.reading() as source, copy.writing() as db:
+            for table in metadata.sorted_tables:
+                rows = source.execute(table.select().execution_options(yield_per=10_000))
+                insert_all(db, table, map(dict, rows.mappings()))
+    finally:
+        copy.engine.dispose()

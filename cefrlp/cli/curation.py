@@ -1,0 +1,171 @@
+"""The curator's commands: vet, annotators, override."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.errors import CefrlpError
+
+if TYPE_CHECKING:
+    from cefrlp.curation.annotators import AnnotatorReport
+    from cefrlp.curation.disputes import Dispute
+
+ReasonOption = Annotated[str, typer.Option(help="Why, for the log.")]
+
+
+def vet(
+    file: Annotated[Path | None, typer.Argument(help="An edited table to read back.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Where the drafts go. Default: vet.xlsx.")
+    ] = None,
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the draft sets to a table, or read your edits to it back.
+
+    Under action, type remove, remove target or add; change a level in place.
+
+    Example: cefrlp vet --output drafts.xlsx, then: cefrlp vet drafts.xlsx
+    """
+    from dataclasses import asdict
+
+    from cefrlp.curation.vetting_table import apply_vetting_table, write_vetting_table
+
+    if file and output:
+        raise CefrlpError("Give a FILE to read edits from, or an --output to write to; not both.")
+    if file:
+        done = asdict(apply_vetting_table(open_project(project), file))
+        text = "; ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in done.items())
+        return print_json(done) if as_json else print(f"{text.capitalize()}.")
+    output = output or project / "vet.xlsx"
+    rows = write_vetting_table(open_project(project), output)
+    if as_json:
+        return print_json({"path": output, "candidates": rows})
+    print(f"Wrote {rows:,} candidates to {output}. Once it is edited: cefrlp vet {output}")
+
+
+def annotators(
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Leave out, and reopen their places.")
+    ] = None,
+    restore: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Undo that.")] = None,
+    erase: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Forget a worker's platform id, for good.")
+    ] = None,
+    reason: ReasonOption = "",
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """List annotators with their work and agreement; exclude, restore or erase one.
+
+    Those whose labels look random, constant or too fast come first. Sets and judgments count all
+    work done, dropped or not: pay by those.
+
+    Example: cefrlp annotators --exclude simulated-5 --reason "random labels"
+    """
+    from cefrlp.cli.common import cell_text
+    from cefrlp.consolidation.consolidating import consolidate
+    from cefrlp.curation import annotators as curation
+    from cefrlp.store.annotators import named_annotator
+
+    opened = open_project(project)
+    with opened.reading() as db:  # so that one wrong name changes nothing
+        for name in [*(exclude or []), *(restore or []), *([erase] if erase else [])]:
+            named_annotator(db, name)
+    before = consolidate(opened) if (exclude or restore) and not as_json else None
+    if exclude:
+        curation.exclude(opened, *exclude, reason=reason)
+    if restore:
+        curation.exclude(opened, *restore, reason=reason, undo=True)
+    if erase:
+        curation.erase_platform_id(opened, erase)
+    reports = curation.annotator_reports(opened)
+    if as_json:
+        return print_json({"annotators": reports})
+    columns = ("name", "kind", "sets", "judgments", "s each", "kappa", "sure/maybe/not %", "checks")
+    print_table((*columns, "dropped", "note"), map(_annotator_row, reports))
+    if before:
+        after = consolidate(opened)
+        kappas = " -> ".join(cell_text(result.kappa_after) for result in (before, after))
+        print(f"Complete sets: {before.sets:,} -> {after.sets:,}. Their kappa: {kappas}.")
+
+
+def _annotator_row(r: AnnotatorReport) -> list[object]:
+    total = sum(r.labels.values())
+    return [
+        f"{r.name} ({r.platform_id})" if r.platform_id else r.name,
+        r.kind,
+        r.sets,
+        r.judgments,
+        None if r.seconds_per_judgment is None else f"{r.seconds_per_judgment:.1f}",
+        None if r.agreement is None else f"{r.agreement:.2f}",
+        "/".join(f"{100 * count / total:.0f}" for count in r.labels.values()) if total else None,
+        f"{r.checks_passed}/{r.checks}" if r.checks else None,
+        r.dropped,
+        ", ".join(["excluded"] * r.excluded + r.warnings),
+    ]
+
+
+def override(
+    target: Annotated[str | None, typer.Argument(help="A target's id.")] = None,
+    candidate: Annotated[str | None, typer.Argument(help="One of its candidates.")] = None,
+    weight: Annotated[int | None, typer.Argument(help="Your weight, 0 to 8.")] = None,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take the whole target out of the study.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the ruling back.")] = False,
+    reason: ReasonOption = "",
+    limit: Annotated[int, typer.Option(min=1, help="Disputes to list.")] = 10,
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Rule on a candidate's weight, or withdraw a target. Alone, list the disputes.
+
+    A ruling is logged and released beside the weight. Labels, weights and kappa stay as they are.
+
+    Example: cefrlp override 12 large 8 --reason "clearly fits"
+    """
+    from cefrlp.curation import rulings
+    from cefrlp.curation.disputes import disputes
+
+    opened = open_project(project)
+    if target is None and not (withdraw or undo):
+        found = disputes(opened, limit=limit)
+        return print_json({"disputes": found}) if as_json else _print_disputes(found)
+    if target is not None and withdraw and candidate is None:
+        rulings.withdraw(opened, target, reason=reason, undo=undo)
+        text = f"Target {target} is {'back in the study' if undo else 'withdrawn'}."
+    elif target is not None and candidate is not None and not withdraw and undo == (weight is None):
+        rulings.override(opened, target, candidate, weight, reason=reason)
+        text = f"The override of {candidate!r} in target {target} is {'gone' if undo else weight}."
+    else:
+        raise CefrlpError(
+            "Give TARGET CANDIDATE WEIGHT, TARGET CANDIDATE --undo, or TARGET --withdraw."
+        )
+    ruling = {"target": target, "candidate": candidate, "override": weight}
+    return print_json({**ruling, "withdrawn": withdraw and not undo}) if as_json else print(text)
+
+
+def _print_disputes(found: list[Dispute]) -> None:
+    from cefrlp.judgments.sheets import marked
+
+    for dispute in found:
+        flags = f", flagged by {', '.join(dispute.flagged_by)}" if dispute.flagged_by else ""
+        print(f"Target {dispute.target.id}, disagreement {dispute.disagreement:.2f}{flags}")
+        rows = (
+            (
+                c.word,
+                " ".join(str(int(label)) for label in c.labels.values()),
+                c.override,
+                "; ".join(f"{name}: {text!r}" for name, text in c.comments.items()),
+            )
+            for c in dispute.candidates
+        )
+        print_table(("candidate", "labels", "override", "comments"), rows, marked(dispute.target))
+        print()
+    if not found:
+        print("Nothing has been judged yet.")

@@ -1,0 +1,115 @@
+"""Commands that bring judgments in by table: sheet, simulate, import."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cefrlp.cli.common import HERE, JsonOption, ProjectOption, SeedOption, open_project, print_json
+from cefrlp.progress import notice
+from cefrlp.records import AnnotatorKind
+
+
+def sheet(
+    name: Annotated[str, typer.Argument(help="The annotator.")],
+    sets: Annotated[int, typer.Option(min=1, help="Annotation sets on the sheet.")] = 1,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="An .xlsx, .csv or .tsv file. Default: in sheets/."),
+    ] = None,
+    cancel: Annotated[
+        bool, typer.Option("--cancel", help="Free this annotator's unfinished places instead.")
+    ] = False,
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Reserve places for an annotator, and write their blank sheet.
+
+    Sets that they hold and have not finished come first, so a rerun reserves no more.
+
+    Example: cefrlp sheet first-annotator --sets 10
+    """
+    from cefrlp.judgments.sheets import cancel_sheets, write_sheet
+
+    if cancel:
+        freed = cancel_sheets(open_project(project), name)
+        return print_json({"freed": freed}) if as_json else print(f"Places freed: {len(freed):,}.")
+    made = write_sheet(open_project(project), name, sets=sets, path=output)
+    if len(made.sets) < sets:
+        notice(f"Only {len(made.sets):,} of the {sets:,} sets were free for {made.annotator}.")
+    if as_json:
+        return print_json(made)
+    print(f"Wrote {made.path}: sets {len(made.sets):,}, judgments {made.judgments:,}.")
+    print("Once it is filled: cefrlp import FILE")
+
+
+def simulate(
+    sets: Annotated[int | None, typer.Option(min=1, help="Fill only this many sets.")] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(help="Fill this blank sheet, and leave the project as it is.")
+    ] = None,
+    undo: Annotated[
+        bool,
+        typer.Option("--undo", help="Exclude every simulated annotator, freeing their places."),
+    ] = False,
+    seed: SeedOption = 0,
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Fill the free places with simulated annotators, as a rehearsal.
+
+    Their labels are random draws, and a release that holds them says so. Like any annotation this
+    opens the sets, so vet first, or rehearse on a backup.
+
+    Example: cefrlp simulate --seed 1
+    """
+    from cefrlp.curation.annotators import exclude_simulated
+    from cefrlp.judgments.simulation import simulate, simulate_sheet
+
+    opened = open_project(project)
+    if undo:
+        names = exclude_simulated(opened)
+        if as_json:
+            return print_json({"excluded": names})
+        return print(f"Simulated annotators excluded: {len(names)}. Their places are free.")
+    done = (
+        simulate_sheet(opened, sheet, seed=seed)
+        if sheet
+        else simulate(opened, seed=seed, sets=sets)
+    )
+    if as_json:
+        return print_json(done)
+    print(f"Simulated {done.judgments:,} judgments in {done.sets:,} sets.")
+    if done.judgments:
+        print("They are not people's. Before real annotation here: cefrlp simulate --undo")
+
+
+def import_(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Judgments tables or releases.")
+    ],
+    kind: Annotated[
+        AnnotatorKind | None, typer.Option(help="What a table's annotators are. Default: person.")
+    ] = None,
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Add filled sheets, other judgments tables, or a release.
+
+    A table (CSV, TSV, xlsx, Parquet, JSON Lines) has the columns target, candidate, annotator and
+    label. Importing twice adds nothing. A mistake in any file imports nothing.
+
+    Example: cefrlp import sheets/*.xlsx
+    """
+    from cefrlp.judgments.importing import import_files
+
+    added = import_files(open_project(project), *files, kind=kind)
+    if as_json:
+        return print_json(added)
+    if added.targets:
+        print(f"Added {added.targets:,} targets in {added.sets:,} sets.")
+    print(f"Added {added.judgments:,} judgments; {added.repeated:,} were there already.")
+    if added.blank:
+        print(f"Rows without a label: {added.blank:,}.")
+    if added.unfinished:
+        print(f"Assignments that still lack labels, and do not count yet: {added.unfinished:,}.")

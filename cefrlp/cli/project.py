@@ -1,0 +1,101 @@
+"""Commands on the project as a whole: init, status, dump, backup."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Make a project, with commented settings in cefrlp.toml.
+
+    A project that is already there is left as it is.
+
+    Example: cefrlp init study
+    """
+    from cefrlp.project import SETTINGS_FILE, Project
+
+    settings = folder / SETTINGS_FILE
+    created = not settings.exists()
+    Project.create(folder).close()
+    if as_json:
+        return print_json({"folder": folder, "settings": settings, "created": created})
+    print(f"{'Made a' if created else 'There is already a'} project in {folder}.")
+    print(f"Its settings are in {settings}. Next, in that folder: cefrlp extract SOURCE")
+
+
+def status(project: ProjectOption = HERE, as_json: JsonOption = False) -> None:
+    """Show progress, and the next command to run.
+
+    Example: cefrlp status -p study
+    """
+    from cefrlp.curation.status import status
+
+    s = status(open_project(project))
+    if as_json:
+        return print_json(s)
+    kinds = ", ".join(f"{kind} {count:,}" for kind, count in s.annotators.items())
+    print(
+        f"Sentences   {s.sentences:,}\n"
+        f"Targets     {s.targets:,}, with {s.candidates:,} candidates\n"
+        f"Sets        {s.draft:,} draft, {s.open:,} open, {s.complete:,} complete\n"
+        f"Places      {s.places_done:,} done, {s.places_reserved:,} reserved, {s.places_free:,} free\n"
+        f"Judgments   {s.judgments:,} stored, {s.judgments_left:,} left ({s.hours_left:,} hours)\n"
+        f"Annotators  {kinds or 'none'}\n"
+        f"Next: {s.next}"
+    )
+
+
+def dump(
+    contents: Annotated[
+        Literal["sentences", "targets", "judgments", "log"], typer.Argument(help="What to dump.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file."),
+    ] = None,
+    project: ProjectOption = HERE,
+    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Print a project's contents as JSON Lines, or write them as a table.
+
+    Example: cefrlp dump judgments --output judgments.csv
+    """
+    from cefrlp.curation.dumping import COLUMNS, dump
+    from cefrlp.files.table_writer import write_table
+
+    rows = dump(open_project(project), contents)
+    if output:
+        write_table(output, COLUMNS[contents], rows)
+        print(f"Wrote {output}.")
+    else:
+        for row in rows:
+            print(json.dumps(row))
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="A .zip, or any other name for the database alone.")],
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Take a consistent copy of a project, even while it is in use.
+
+    Example: cefrlp backup study-backup.zip -p study
+    """
+    from cefrlp.backup import backup
+    from cefrlp.project import DATABASE_FILE
+
+    backup(open_project(project), file)
+    if as_json:
+        return print_json({"path": file})
+    if file.suffix.lower() == ".zip":
+        print(f"Wrote {file}. To restore it, unzip it into a new folder.")
+    else:
+        print(f"Wrote {file}. To restore it, put it in a new folder DIR as {DATABASE_FILE},")
+        print("beside a copy of your settings or after: cefrlp init DIR")

@@ -1,0 +1,75 @@
+"""Commands that turn judgments into a dataset: consolidate, export."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.progress import notice
+
+
+def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> None:
+    """Drop each set's least-agreeing annotator, and report kappa and weights.
+
+    It changes nothing: an export works the same weights out from the judgments.
+
+    Example: cefrlp consolidate -p study
+    """
+    from collections import Counter
+
+    from cefrlp.consolidation.consolidating import consolidate
+
+    c = consolidate(open_project(project))
+    if as_json:
+        return print_json(c)
+    print(f"Complete sets: {c.sets:,} ({c.targets:,} targets, {c.candidates:,} candidates).")
+    if c.incomplete:
+        more = ", ..." * (c.incomplete > 10)
+        print(
+            f"Incomplete, so left out: {c.incomplete:,} ({', '.join(c.incomplete_sets[:10])}{more})."
+        )
+    if not c.sets:
+        return
+    print_table(
+        ("", "before the drop", "after it"),
+        [
+            ("Fleiss' kappa, mean over sets", c.kappa_before, c.kappa_after),
+            ("Sets where it is undefined", c.undefined_before, c.undefined_after),
+            ("Krippendorff's ordinal alpha, pooled", c.alpha_before, c.alpha_after),
+        ],
+    )
+    print("Candidates by weight:", ", ".join(f"{w}: {n:,}" for w, n in c.weights.items()))
+    if times := Counter(name for names in c.dropped.values() for name in names):
+        print("Dropped most:", ", ".join(f"{name} ({n:,})" for name, n in times.most_common(5)))
+
+
+def export(
+    output: Annotated[Path, typer.Argument(metavar="OUT.zip", help="The release to write.")],
+    project: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the complete sets as a CEFR-LP release.
+
+    Example: cefrlp export study.zip -p study
+    """
+    from cefrlp.release import card, exporting, layout, licences
+
+    made = exporting.export(open_project(project), output)
+    notes = {
+        card.warning(made.annotator_kinds): True,
+        f"Sets left out as incomplete: {made.incomplete:,}.": made.incomplete,
+        f"There is no {layout.TSV}: it needs four kept labels.": not made.has_tsv,
+        "A source's licence is not known. Set release.licence before you publish.": (
+            made.licence == licences.UNKNOWN
+        ),
+    }
+    for note, applies in notes.items():
+        if note and applies:
+            notice(note)
+    if as_json:
+        return print_json(made)
+    print(
+        f"Wrote {made.path}: {made.targets:,} targets, {made.candidates:,} candidates, "
+        f"{made.sets:,} sets. Licence: {made.licence}."
+    )

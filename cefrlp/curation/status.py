@@ -1,0 +1,70 @@
+"""Where a project stands, and what to run next."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from cefrlp.places import count_places
+from cefrlp.project import Project
+from cefrlp.records import AnnotatorKind
+from cefrlp.store.annotators import read_annotators
+from cefrlp.store.schema.annotation import judgments
+from cefrlp.store.schema.content import sentences, targets
+from cefrlp.store.sets import set_sizes
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Status:
+    sentences: int
+    targets: int
+    candidates: int
+    sets: int
+    draft: int
+    open: int
+    complete: int
+    places_done: int
+    places_reserved: int
+    places_free: int
+    judgments: int
+    judgments_left: int
+    hours_left: float
+    annotators: dict[AnnotatorKind, int]  # those not excluded
+    next: str
+
+
+def status(project: Project) -> Status:
+    """Progress, and the next command to run."""
+    settings = project.settings.annotation
+    with project.reading() as db:
+        sets, sizes = count_places(db, settings), set_sizes(db)
+        kinds = Counter(a.kind for a in read_annotators(db) if not a.excluded)
+        counted = (sentences, targets.select().filter_by(withdrawn=False).subquery(), judgments)
+        sentence_count, target_count, judgment_count = (
+            db.scalar(select(func.count()).select_from(rows)) or 0 for rows in counted
+        )
+    left = sum(max(0, s.places - s.submitted) * sizes[s.set_id] for s in sets)
+    free = sum(s.free for s in sets)
+    if not sets:
+        step = "select --targets 100" if sentence_count else "extract SOURCE"
+    elif free:
+        step = "invite NAME (then serve), sheet NAME --sets N, or hits plan"
+    else:
+        step = "import SHEET, or hits collect" if left else "consolidate (then export OUT.zip)"
+    return Status(
+        sentences=sentence_count,
+        targets=target_count,
+        candidates=sum(sizes.values()),
+        sets=len(sets),
+        draft=sum(not s.opened for s in sets),
+        open=sum(s.opened and not s.complete for s in sets),
+        complete=sum(s.complete for s in sets),
+        places_done=sum(s.submitted for s in sets),
+        places_reserved=sum(s.taken - s.submitted for s in sets),
+        places_free=free,
+        judgments=judgment_count,
+        judgments_left=left,
+        hours_left=round(left * settings.seconds_per_judgment / 3600, 1),
+        annotators=dict(kinds),
+        next=f"cefrlp {step}",
+    )

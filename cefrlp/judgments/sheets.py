@@ -1,0 +1,104 @@
+"""Blank sheets, for annotators who work in a spreadsheet."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cefrlp import places
+from cefrlp.errors import CefrlpError, InputError
+from cefrlp.files.table_writer import write_table
+from cefrlp.files.tables import read_table
+from cefrlp.form.instructions import paragraphs
+from cefrlp.judgments.items import item_id
+from cefrlp.judgments.table import COLUMNS
+from cefrlp.project import Project
+from cefrlp.records import Target
+from cefrlp.store.annotators import add_annotator, named_annotator
+from cefrlp.store.history import log
+from cefrlp.store.targets import read_targets, target_key
+
+CHANNEL = "sheet"
+_COLUMNS = ("item", "annotator", "target", "context", "sentence", "candidate", "label", "comment")
+_HOW = (
+    "In each row, the word in [[double brackets]] is the target. Type sure, maybe or not possible "
+    "(or 2, 1 or 0) under label, and anything else under comment. Leave the other columns as they are."
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sheet:
+    path: Path
+    annotator: str
+    sets: list[int]
+    judgments: int
+
+
+def write_sheet(
+    project: Project, name: str, *, sets: int = 1, path: str | Path | None = None
+) -> Sheet:
+    """Reserve places for `name` until they hold `sets` unfinished ones, and write their sheet.
+
+    So a rerun writes the same sheet and reserves no more. A sheet's places do not expire.
+    """
+    settings = project.settings.annotation
+    with project.writing() as db:
+        who = add_annotator(db, name)
+        if who.excluded:
+            raise CefrlpError(f"{who.name} is excluded. See cefrlp annotators --restore.")
+        held = places.read_assignments(
+            db, annotator_id=who.id, channel=CHANNEL, state=places.State.RESERVED
+        )[:sets]
+        held += places.lease(db, settings, who, channel=CHANNEL, count=sets - len(held))
+        set_ids = sorted(assignment.set_id for assignment in held)
+        if not (targets := read_targets(db, sets=set_ids)):
+            raise CefrlpError(f"No place is free for {who.name}. See cefrlp status.")
+        stem = re.sub(r"[^\w-]+", "_", who.name)[:60]
+        path = Path(path or project.folder / "sheets" / f"{stem}-{who.id}-set{set_ids[0]}.xlsx")
+        _check_not_filled(path)
+        rows = list(_rows(targets, who.name))
+        write_table(path, _COLUMNS, rows, notes=[_HOW, *paragraphs()])
+    return Sheet(path=path, annotator=who.name, sets=set_ids, judgments=len(rows))
+
+
+def cancel_sheets(project: Project, name: str) -> list[int]:
+    """Free the unfinished places on `name`'s sheets, and return their sets."""
+    with project.writing() as db:
+        who = named_annotator(db, name)
+        held = places.read_assignments(
+            db, annotator_id=who.id, channel=CHANNEL, state=places.State.RESERVED
+        )
+        places.release(db, [assignment.id for assignment in held])
+        set_ids = [assignment.set_id for assignment in held]
+        if held:
+            log(db, "cancel sheets", annotator=who.name, sets=set_ids)
+    return set_ids
+
+
+def marked(target: Target) -> str:
+    """The sentence, with its target in double brackets."""
+    return f"{target.text[: target.start]}[[{target.word}]]{target.text[target.end :]}"
+
+
+def _check_not_filled(path: Path) -> None:
+    try:
+        blank = not path.exists() or not any(
+            row["label"] or row["comment"] for row in read_table(path, COLUMNS)
+        )
+    except InputError:
+        blank = path.is_file() and path.stat().st_size == 0
+    if not blank:
+        raise InputError(
+            path, "this is there already and is no blank sheet; give another --output."
+        )
+
+
+def _rows(targets: Sequence[Target], name: str) -> Iterator[dict[str, object]]:
+    for target in sorted(targets, key=lambda t: int(t.set or 0)):
+        key, words = target_key(target), [c.word for c in target.candidates]
+        random.Random(f"{name} {key}").shuffle(words)
+        context = " ".join((*target.before, marked(target), *target.after))
+        for position, word in enumerate(words):
+            cells = (item_id(key, word), name, int(target.id), "" if position else context)
+            yield dict(zip(_COLUMNS, (*cells, marked(target), word, "", ""), strict=True))

@@ -1,0 +1,106 @@
+"""Simulated annotators, to rehearse a study before paying for it.
+
+Each candidate has a hidden fit, drawn at random, which each annotator sees through their own noise
+and bias. One annotator in five is careless. The labels say nothing about English.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from statistics import NormalDist
+
+from sqlalchemy import Connection
+
+from cefrlp.errors import InputError
+from cefrlp.files.table_writer import write_table
+from cefrlp.files.tables import read_table
+from cefrlp.judgments.batch import Batch
+from cefrlp.judgments.items import Items
+from cefrlp.judgments.table import COLUMNS
+from cefrlp.places import count_places, read_assignments
+from cefrlp.project import Project
+from cefrlp.records import AnnotatorKind, Label
+from cefrlp.store.annotators import Annotator, add_annotator
+from cefrlp.store.history import log
+
+_NORMAL = NormalDist()
+_NOISE, _CARELESS_NOISE, _BIAS = 0.8, 2.5, 0.25
+_MAYBE_FROM, _SURE_FROM = 0.25, 0.8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Simulation:
+    sets: int
+    judgments: int
+
+
+def simulate(project: Project, *, seed: int = 0, sets: int | None = None) -> Simulation:
+    """Fill the free places of every set, or of the first `sets`, with simulated annotators."""
+    with project.writing() as db:
+        unfilled = [s for s in count_places(db, project.settings.annotation) if s.free][:sets]
+        items, batch = Items(db), Batch(project.folder, "simulation")
+        targets, present = defaultdict(list), defaultdict(set)
+        for target, set_id in items.sets.items():
+            targets[set_id].append(target)
+        for assignment in read_assignments(db):
+            present[assignment.set_id].add(assignment.annotator_id)
+        crowd: dict[int, Annotator] = {}
+        for places in unfilled:
+            free = (a for a in _crowd(db, crowd) if a.id not in present[places.set_id])
+            for who in islice(free, places.free):
+                person = _Simulated(seed, who.name, careless=who.name.endswith(("0", "5")))
+                for target in targets[places.set_id]:
+                    for word, id in items.ids[target].items():
+                        batch.add(places.set_id, who.id, id, person.label(items.keys[target], word))
+        if added := batch.store(db)["judgments"]:
+            log(db, "simulate", seed=seed, judgments=added)
+    return Simulation(sets=len(unfilled), judgments=added)
+
+
+def simulate_sheet(project: Project, path: str | Path, *, seed: int = 0) -> Simulation:
+    """Fill a blank sheet in place, and mark it as simulated in a `kind` column."""
+    path = Path(path)
+    with project.reading() as db:
+        items = Items(db)
+    filled, sets = [], set()
+    for row in read_table(path, COLUMNS):
+        if row["label"] and row["kind"] != AnnotatorKind.SIMULATED:
+            raise row.error("this sheet has labels already; simulate a blank one.")
+        target, word = items.find(row)
+        label = _Simulated(seed, row["annotator"], careless=False).label(items.keys[target], word)
+        filled.append({**row.cells, "label": label.text, "kind": AnnotatorKind.SIMULATED.value})
+        sets.add(items.sets[target])
+    if not filled:
+        raise InputError(path, "this sheet has no rows.")
+    columns = list(dict.fromkeys(name for record in filled for name in record))
+    write_table(path, columns, (dict.fromkeys(columns, "") | record for record in filled))
+    return Simulation(sets=len(sets), judgments=len(filled))
+
+
+def _crowd(db: Connection, made: dict[int, Annotator]) -> Iterator[Annotator]:
+    for number in count(1):
+        if number not in made:
+            made[number] = add_annotator(db, f"simulated-{number}", AnnotatorKind.SIMULATED)
+        if made[number].kind == AnnotatorKind.SIMULATED and not made[number].excluded:
+            yield made[number]
+
+
+class _Simulated:
+    def __init__(self, seed: int, name: str, *, careless: bool) -> None:
+        self.seed, self.name = seed, name
+        self.noise = _CARELESS_NOISE if careless else _NOISE
+        self.bias = _BIAS * _draw(f"{seed} {name}")
+
+    def label(self, target_key: str, word: str) -> Label:
+        item = f"{self.seed} {target_key} {word}"
+        seen = _draw(item) + self.bias + self.noise * _draw(f"{item} {self.name}")
+        return Label((seen > _MAYBE_FROM) + (seen > _SURE_FROM))
+
+
+def _draw(key: str) -> float:
+    """A standard normal number that depends on `key` alone, so on no order of work."""
+    bits = int.from_bytes(hashlib.blake2b(key.encode(), digest_size=6).digest())
+    return _NORMAL.inv_cdf((bits + 0.5) / 2**48)

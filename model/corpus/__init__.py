@@ -1,0 +1,1 @@
+"""Text to a prepared corpus: lemmas and dependency links in memory-mapped shards."""

@@ -1,0 +1,84 @@
+"""The costly step of preparation: one chunk of text to sentences, parsed or only tokenised."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+from spacy.language import Language
+from spacy.pipeline import Sentencizer
+from spacy.tokenizer import Tokenizer
+from spacy.util import compile_infix_regex
+
+from .dependencies import head_of, is_content, lemma_of, one_sentence
+
+# Rows of punctuation and tables pass a limit on words; this one stops them.
+_MAX_TOKENS_PER_WORD = 2
+# The tokeniser's time is quadratic in a run without spaces, such as inlined data.
+_MAX_PIECE = 1_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Annotated sentences, before there is a vocabulary. Words are indices into `strings`."""
+
+    strings: list[str]
+    offsets: NDArray[np.int64]
+    forms: NDArray[np.int32]
+    lemmas: NDArray[np.int32]  # empty unless parsed
+    links: NDArray[np.int16]  # likewise; see `Shard.links`
+
+    def to_bytes(self) -> bytes:
+        strings = np.frombuffer("\n".join(self.strings).encode(), np.uint8)
+        return save({**vars(self), "strings": strings})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Chunk":
+        arrays = load(data)
+        strings = arrays.pop("strings").tobytes().decode().split("\n")
+        return cls(strings, **arrays)
+
+
+class Annotator:
+    """Splits, filters and parses paragraphs."""
+
+    def __init__(self, nlp: Language, *, max_words: int) -> None:
+        self._nlp = nlp
+        self._max_words = max_words
+        self._sentencizer = Sentencizer()
+        # The benchmarks keep `well-known` as one token, so the corpus must too.
+        infixes = [rule for rule in nlp.Defaults.infixes or () if "-|–|—" not in rule]
+        self._tokenizer = Tokenizer(nlp.vocab).from_bytes(nlp.tokenizer.to_bytes())  # type: ignore[attr-defined]
+        self._tokenizer.infix_finditer = compile_infix_regex([*infixes, "[–—]|--+"]).finditer
+
+    def annotate(self, paragraphs: Iterable[str], *, parse: bool) -> Chunk:
+        sentences = list(self._sentences(paragraphs))
+        strings: dict[str, int] = {}
+        forms = [strings.setdefault(w.lower(), len(strings)) for s in sentences for w in s]
+        lemmas, links = [], []
+        if parse:
+            docs = (one_sentence(self._nlp, words) for words in sentences)
+            for doc in self._nlp.pipe(docs, batch_size=128):
+                for token in doc:
+                    lemmas.append(strings.setdefault(lemma_of(token), len(strings)))
+                    head = head_of(token) if is_content(token) else None
+                    links.append(head.i - token.i if head is not None and is_content(head) else 0)
+        return Chunk(
+            list(strings),
+            np.cumsum([0, *map(len, sentences)], dtype=np.int64),
+            np.array(forms, np.int32),
+            np.array(lemmas, np.int32),
+            np.array(links, np.int16),
+        )
+
+    def _sentences(self, paragraphs: Iterable[str]) -> Iterator[list[str]]:
+        for paragraph in paragraphs:
+            pieces = (piece for piece in paragraph.split() if len(piece) <= _MAX_PIECE)
+            doc = self._sentencizer(self._tokenizer(" ".join(pieces)))
+            for sentence in doc.sents:
+                if len(sentence) > _MAX_TOKENS_PER_WORD * self._max_words:
+                    continue
+                tokens = [token.text for token in sentence]
+                if 1 < sum(any(map(str.isalnum, token)) for token in tokens) <= self._max_words:
+                    yield tokens

@@ -1,0 +1,1 @@
+"""One trainer for context2vec and its baselines. It needs neither spaCy nor a network."""

@@ -1,0 +1,130 @@
+"""A trained model, and the folder that holds it (see docs/training.md for the format)."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from cefrlp.errors import InputError
+
+from ..baselines.cbow import Cbow
+from ..baselines.elmo import Elmo
+from ..context2vec.network import Context2vec
+from ..corpus.places import locate
+from ..corpus.vocabulary import Vocabulary
+from .network import Network
+from .pairs import Pairs
+from .recipes import Architecture, Sizes
+from .tensor_files import as_int8, read_tensors, write_tensors
+from .vectors import WordVectors
+
+WEIGHTS, PAIRS = "weights.safetensors", "pairs.safetensors"
+BUNDLED = Path(__file__).parents[1] / "context2vec" / "bundled"
+NETWORKS: dict[Architecture, type[Network]] = {
+    Architecture.CONTEXT2VEC: Context2vec,
+    Architecture.DMSE: Cbow,
+    Architecture.ELMO: Elmo,
+}
+
+
+@dataclass
+class Model:
+    """A network, its pairs if it was post-trained, and the stages that made each."""
+
+    network: Network
+    history: list[dict[str, Any]]
+    pairs: Pairs | None = None
+    pair_history: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def architecture(self) -> Architecture:
+        return next(name for name, kind in NETWORKS.items() if isinstance(self.network, kind))
+
+    def word_vectors(self) -> WordVectors:
+        """The target vectors, then the pairs' under the paper's names, such as `soft_drink`."""
+        words, vectors = self.network.vocabulary.words, self.network.targets.weight.detach()
+        if not self.pairs:
+            return WordVectors(words, vectors)
+        firsts, seconds = np.divmod(self.pairs.keys, 2**32)
+        names = [f"{words[a]}_{words[b]}" for a, b in zip(firsts, seconds, strict=True)]
+        contextualised = vectors[firsts] + self.pairs.in_full()
+        return WordVectors(words + names, torch.cat([vectors, contextualised]))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "architecture": self.architecture,
+            "sizes": asdict(self.network.sizes),
+            "vocabulary": len(self.network.vocabulary),
+            "pairs": len(self.pairs or ()),
+            "history": self.history + self.pair_history,
+        }
+
+
+def model_folder(name_or_folder: str | os.PathLike[str]) -> Path:
+    return BUNDLED if name_or_folder == "bundled" else locate("models", name_or_folder)
+
+
+def fingerprint(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+
+
+def save_weights(model: Model, folder: Path, *, int8: bool = False) -> None:
+    network = model.network
+    tensors = as_int8(network.state_dict()) if int8 else dict(network.state_dict())
+    words = json.dumps(network.vocabulary.words, ensure_ascii=False, separators=(",", ":"))
+    tensors["vocabulary"] = torch.frombuffer(bytearray(words.encode()), dtype=torch.uint8)
+    description = {
+        "architecture": model.architecture,
+        "sizes": asdict(network.sizes),
+        "known": network.known,
+        "history": model.history,
+    }
+    write_tensors(folder / WEIGHTS, tensors, description)
+
+
+def save_pairs(model: Model, folder: Path, *, int8: bool = False) -> None:
+    """Write the pairs, marked as belonging to the weights that are in `folder` now."""
+    if pairs := model.pairs:
+        tensors = {"keys": torch.from_numpy(pairs.keys), "differences": pairs.differences}
+        tensors = as_int8(tensors) if int8 else tensors
+        if pairs.basis is not None:
+            tensors["basis"] = pairs.basis
+        description = {"weights": fingerprint(folder / WEIGHTS), "history": model.pair_history}
+        write_tensors(folder / PAIRS, tensors, description)
+
+
+def load_model(name_or_folder: str | os.PathLike[str], *, with_pairs: bool = True) -> Model:
+    """A model on the CPU, with nothing to be trained."""
+    folder = model_folder(name_or_folder)
+    if not (file := folder / WEIGHTS).is_file():
+        if folder == BUNDLED:
+            raise InputError(folder, "the bundled model is missing; install cefrlp again.")
+        raise InputError(
+            folder,
+            "there is no trained model here. Make or finish it with: "
+            f"cefrlp model train CORPUS --output {name_or_folder}",
+        )
+    try:
+        tensors, description = read_tensors(file, "model")
+        vocabulary = Vocabulary(json.loads(tensors.pop("vocabulary").numpy().tobytes()))
+        kind = NETWORKS[Architecture(description["architecture"])]
+        with torch.random.fork_rng(devices=[]):
+            network = kind(vocabulary, Sizes(**description["sizes"]), description["known"])
+        network.load_state_dict(tensors)
+        model = Model(network.requires_grad_(False), description["history"])
+        if with_pairs and (file := folder / PAIRS).exists():
+            tensors, description = read_tensors(file, "model")
+            if description["weights"] != fingerprint(folder / WEIGHTS):
+                raise InputError(file, "these pairs belong to other weights; delete the file.")
+            keys = np.array(tensors["keys"].numpy())
+            model.pairs = Pairs(keys, tensors["differences"], tensors.get("basis"))
+            model.pair_history = description["history"]
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(file, f"this model is damaged ({error}).") from None
+    return model

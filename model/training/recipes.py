@@ -1,0 +1,73 @@
+"""Sizes and training settings. This module is light, for the command line's sake."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Architecture(StrEnum):
+    CONTEXT2VEC = "context2vec"
+    DMSE = "dmse"
+    ELMO = "elmo"
+
+
+class Preset(StrEnum):
+    TINY = "tiny"
+    COMPACT = "compact"
+    PAPER = "paper"
+
+
+class Precision(StrEnum):
+    AUTO = "auto"
+    FLOAT32 = "float32"
+    BFLOAT16 = "bfloat16"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    """Units in each layer. CBOW uses only `target`, and ELMo has no MLP."""
+
+    embedding: int
+    lstm: int
+    mlp: int
+    target: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """Everything but the corpus and the sizes that decides a run's result."""
+
+    epochs: float = 1
+    batch_tokens: int = 2_000
+    negatives: int = 10
+    # Above 0, a batch's tokens share this many noise words, weighted to count as `negatives`.
+    shared_negatives: int = 0
+    # Above 0, word2vec's threshold for skipping frequent words as targets; contexts keep them.
+    subsample: float = 0
+    learning_rate: float = 1e-3
+    table_rate: float = 0.1
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """Where and how long to run. A resumed run may change these."""
+
+    device: str = "auto"
+    precision: Precision = Precision.AUTO
+    minutes: float | None = None
+    checkpoint_minutes: float = 5
+
+
+SIZES = {
+    Preset.TINY: Sizes(embedding=16, lstm=32, mlp=32, target=32),
+    Preset.COMPACT: Sizes(embedding=96, lstm=128, mlp=384, target=192),
+    Preset.PAPER: Sizes(embedding=300, lstm=600, mlp=1200, target=600),  # Table 5
+}
+
+RECIPES = {
+    Preset.TINY: Recipe(epochs=5, batch_tokens=500, learning_rate=1e-2),
+    Preset.COMPACT: Recipe(epochs=2, shared_negatives=256, subsample=1e-4, learning_rate=4e-3),
+    Preset.PAPER: Recipe(epochs=10),
+}
+
+POST_TRAINING = Recipe(epochs=1, batch_tokens=8_000)

@@ -1,0 +1,202 @@
+"""Pre-training and post-training (sections 3.2 and 3.3), from a corpus to a model's folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import normalize
+
+from cefrlp.errors import InputError
+from cefrlp.progress import notice
+
+from ..corpus.places import sole_writer
+from ..corpus.prepared import PreparedCorpus
+from .batches import Batches, Ints, keep_rates, word_examples
+from .folder import (
+    BUNDLED,
+    NETWORKS,
+    PAIRS,
+    WEIGHTS,
+    Model,
+    fingerprint,
+    load_model,
+    model_folder,
+    save_pairs,
+    save_weights,
+)
+from .hardware import Hardware, hardware_for
+from .network import Network, Table
+from .objective import SMOOTHING, NegativeSampling, Noise
+from .pairs import Pairs, count_pairs, pair_examples
+from .recipes import POST_TRAINING, Architecture, Recipe, Runtime, Sizes
+from .trainer import Progress, Trainer, check_same_run
+from .vectors import principal_components, read_vectors
+
+_POST_CHECKPOINT = "post-train.checkpoint.safetensors"
+_STARTING_LENGTH = 2.0
+_ANYWHERE = Runtime()
+
+
+def pretraining(
+    corpus: PreparedCorpus,
+    architecture: Architecture,
+    sizes: Sizes,
+    recipe: Recipe,
+    hardware: Hardware,
+    vectors: Path | None = None,
+) -> Trainer:
+    """A trainer for a new network."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(recipe.seed)
+        network = NETWORKS[architecture](corpus.vocabulary, sizes)
+    noise = np.maximum(corpus.counts, 1) ** SMOOTHING
+    log_prior = np.log(noise / keep_rates(corpus.counts, recipe.subsample))
+    network.log_prior.copy_(torch.from_numpy(log_prior))
+    if vectors:
+        _start_from(vectors, network)
+    objective = NegativeSampling(network, network.targets, Noise(corpus.counts, hardware.device))
+    examples = word_examples(corpus.counts, recipe.subsample)
+    return Trainer(
+        objective, Batches(corpus, range(len(corpus.shard_tokens)), examples, recipe), hardware
+    )
+
+
+def pretrain(
+    corpus: PreparedCorpus,
+    output: str | os.PathLike[str],
+    *,
+    architecture: Architecture = Architecture.CONTEXT2VEC,
+    sizes: Sizes,
+    recipe: Recipe,
+    runtime: Runtime = _ANYWHERE,
+    vectors: Path | None = None,
+) -> Progress:
+    """Train a network into `output`, or carry on from its checkpoint there."""
+    settings = {"stage": "train", "architecture": architecture, "corpus": corpus.fingerprint}
+    start = vectors and vectors.is_file() and fingerprint(vectors)
+    settings |= {"vectors": start, **asdict(sizes), **asdict(recipe)}
+    folder = model_folder(output)
+    checkpoint = folder / "train.checkpoint.safetensors"
+    with _training_in(folder, runtime) as hardware:
+        if (folder / WEIGHTS).exists():
+            history = load_model(folder, with_pairs=False).history
+            if done := _finished(folder / WEIGHTS, history, settings, checkpoint):
+                return done
+        trainer = pretraining(corpus, architecture, sizes, recipe, hardware, vectors)
+        progress = trainer.run(runtime, checkpoint, settings)
+        if hardware.rank == 0:
+            if (folder / PAIRS).exists():
+                notice("The weights have moved on from their pairs; post-train them again.")
+                (folder / PAIRS).unlink()
+            (folder / _POST_CHECKPOINT).unlink(missing_ok=True)
+            save_weights(Model(trainer.objective.network, [_stage(settings, progress)]), folder)
+        return _conclude(trainer, checkpoint)
+
+
+def post_training(
+    corpus: PreparedCorpus, network: Network, min_count: int, recipe: Recipe, hardware: Hardware
+) -> tuple[Trainer, Ints]:
+    """A trainer for a frozen network's pairs, each begun as its word's vector; and their keys."""
+    keys, counts = count_pairs(corpus, min_count=min_count)
+    if not len(keys):
+        raise InputError(corpus.folder, f"no pair occurs {min_count} times; lower --min-count.")
+    table = Table(network.targets.weight[torch.from_numpy(keys >> 32)], prior=network.targets.prior)
+    objective = NegativeSampling(network, table, Noise(counts, hardware.device))
+    batches = Batches(corpus, corpus.parsed, pair_examples(keys), recipe)
+    return Trainer(objective, batches, hardware), keys
+
+
+def post_train(
+    corpus: PreparedCorpus,
+    model_name: str | os.PathLike[str],
+    *,
+    min_count: int = 5,
+    recipe: Recipe = POST_TRAINING,
+    runtime: Runtime = _ANYWHERE,
+) -> Progress:
+    """Give each frequent (word, dependency-word) pair a vector. The weights are only read."""
+    folder = model_folder(model_name)
+    model = load_model(model_name)
+    _check_fit(model, folder, corpus)
+    settings = {"stage": "post-train", "weights": fingerprint(folder / WEIGHTS)}
+    settings |= {"corpus": corpus.fingerprint, "min_count": min_count, **asdict(recipe)}
+    checkpoint = folder / _POST_CHECKPOINT
+    with _training_in(folder, runtime) as hardware:
+        if model.pairs and (
+            done := _finished(folder / PAIRS, model.pair_history, settings, checkpoint)
+        ):
+            return done
+        trainer, keys = post_training(corpus, model.network, min_count, recipe, hardware)
+        progress = trainer.run(runtime, checkpoint, settings)
+        if hardware.rank == 0:
+            vectors = trainer.objective.table.weight.detach().cpu()
+            model.pairs = Pairs(keys, vectors.sub_(model.network.targets.weight.cpu()[keys >> 32]))
+            model.pair_history = [_stage(settings, progress)]
+            save_pairs(model, folder)
+        return _conclude(trainer, checkpoint)
+
+
+@torch.no_grad()
+def _start_from(file: Path, network: Network) -> None:
+    """Put the vectors' main directions in every word table."""
+    ids, vectors = read_vectors(file).rows(network.vocabulary.words)
+    if len(ids) < 2:
+        raise InputError(file, "these vectors and the corpus have no words in common.")
+    for table in (module for module in network.modules() if isinstance(module, Table)):
+        length = _STARTING_LENGTH if table is network.targets else table.weight.norm(dim=1).mean()
+        components = principal_components(normalize(vectors), table.weight.shape[1])
+        table.weight[ids] = normalize(components) * length
+
+
+def _check_fit(model: Model, folder: Path, corpus: PreparedCorpus) -> None:
+    if model.architecture == Architecture.ELMO:
+        raise InputError(folder, "ELMo has no post-training; it is ready for --ranker elmo.")
+    if model.network.vocabulary.words[: len(corpus.vocabulary)] != corpus.vocabulary.words:
+        raise InputError(corpus.folder, f"{folder} was trained on another corpus; give that one.")
+    if not corpus.parsed:
+        raise InputError(
+            corpus.folder, "none of this is parsed; prepare it without --parse-words 0."
+        )
+
+
+@contextmanager
+def _training_in(folder: Path, runtime: Runtime) -> Iterator[Hardware]:
+    if folder.resolve() == BUNDLED.resolve():
+        raise InputError(folder, "the bundled model is not to be changed; choose another name.")
+    with hardware_for(runtime) as hardware, nullcontext() if hardware.rank else sole_writer(folder):
+        yield hardware
+
+
+def _stage(settings: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    return {"settings": settings, "progress": asdict(progress)}
+
+
+def _finished(
+    file: Path, history: list[dict[str, Any]], settings: dict[str, Any], checkpoint: Path
+) -> Progress | None:
+    """The progress of the run that made `file`, if there is no more of it to do."""
+    check_same_run(file, history[-1]["settings"], settings)
+    progress = Progress(**history[-1]["progress"])
+    if not progress.finished:
+        if not checkpoint.exists():
+            raise InputError(checkpoint, f"this is gone; to begin again, delete {file.name} too.")
+        return None
+    checkpoint.unlink(missing_ok=True)
+    return progress
+
+
+def _conclude(trainer: Trainer, checkpoint: Path) -> Progress:
+    if trainer.hardware.rank == 0:
+        if trainer.progress.finished:
+            checkpoint.unlink()
+        else:
+            notice("Stopped early, with a model that can be used. The same command carries on.")
+    trainer.hardware.add(0)  # the others wait here until the first process has written its files
+    if trainer.interrupted and not trainer.progress.finished:
+        raise KeyboardInterrupt
+    return trainer.progress

@@ -125,7 +125,7 @@ def bench(
     Example: cefrlp bench cefr-lp ls-se --ranker frequency --output report.html
     """
     from . import benchmark
-    from .output import REPORT_SUFFIXES, write_report
+    from .output import REPORT_SUFFIXES
     from .report_tables import report_tables
 
     datasets, rankers, files = _sort_out(datasets, ranker or [], predictions or [])
@@ -140,10 +140,7 @@ def bench(
         seed=seed,
         cache=cache,
     )
-    _deliver(report, report_tables(report, digits), format, None, json)
-    for path in output or ():
-        write_report(report, path, digits)
-        notice(f"Wrote {path}.")
+    _deliver(report, report_tables(report, digits), format, output, json)
 
 
 def reproduce(
@@ -206,13 +203,16 @@ def _deliver(
     record: object, tables: Sequence[Table], format: Format, paths: list[Path] | None, json: bool
 ) -> None:
     from .formats import as_latex, as_markdown, as_text
-    from .output import write_tables
+    from .output import write_output
 
-    if json:
-        print_json(record)
-    else:
-        setters = {Format.TEXT: as_text, Format.MARKDOWN: as_markdown, Format.LATEX: as_latex}
-        print(setters[format](tables))
-    for path in paths or ():
-        write_tables(path, record, tables)
-        notice(f"Wrote {path}.")
+    # Files first, since a reader such as `head` may close the pipe; but a long run is never lost.
+    try:
+        for path in paths or ():
+            write_output(path, record, tables)
+            notice(f"Wrote {path}.")
+    finally:
+        if json:
+            print_json(record)
+        else:
+            setters = {Format.TEXT: as_text, Format.MARKDOWN: as_markdown, Format.LATEX: as_latex}
+            print(setters[format](tables))

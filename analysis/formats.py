@@ -37,7 +37,7 @@ def number(value: float | None, digits: int) -> str:
     return "-" if value is None else f"{value:,.{digits}f}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
@@ -46,20 +46,20 @@ def as_text(tables: Sequence[Table]) -> str:
 
 
 def _text_lines(table: Table) -> Iterator[str]:
-    yield _printable(table.title)
+    yield printable(table.title)
     if table.columns:
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for column, side in zip(table.columns, table.align, strict=True):
-            grid.add_column(Text(_printable(column)), justify="left" if side == "l" else "right")
+            grid.add_column(Text(printable(column)), justify="left" if side == "l" else "right")
         indent = "  " * any(isinstance(row, Heading) for row in table.rows)
         for row in table.rows:
             cells = [f"{row}:"] if isinstance(row, Heading) else [indent + row[0], *row[1:]]
-            grid.add_row(*(Text(_printable(cell)) for cell in cells))
+            grid.add_row(*(Text(printable(cell)) for cell in cells))
         Console(file=(page := io.StringIO()), width=1000, color_system=None).print(grid)
         yield from (line.rstrip().replace("─", "-") for line in page.getvalue().splitlines())
     for note in table.notes:
-        yield textwrap.fill(_printable(note), 100, break_on_hyphens=False, break_long_words=False)
-    yield from map(_printable, table.verbatim)
+        yield textwrap.fill(printable(note), 100, break_on_hyphens=False, break_long_words=False)
+    yield from map(printable, table.verbatim)
 
 
 def as_markdown(tables: Sequence[Table]) -> str:
@@ -67,7 +67,7 @@ def as_markdown(tables: Sequence[Table]) -> str:
 
 
 def _markdown(text: str) -> str:
-    escaped = re.sub(r"[\\`*_|<>&~$]|\](?=[(\[])", r"\\\g<0>", _printable(text))
+    escaped = re.sub(r"[\\`*_|<>&~$]|\](?=[(\[])", r"\\\g<0>", printable(text))
     return f"**{escaped}**" if isinstance(text, Best) else escaped
 
 
@@ -84,7 +84,7 @@ def _markdown_blocks(table: Table) -> Iterator[str]:
         yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
     yield from map(_markdown, table.notes)
     if table.verbatim:
-        yield "\n".join(f"    {_printable(line)}" for line in table.verbatim)
+        yield "\n".join(f"    {printable(line)}" for line in table.verbatim)
 
 
 _LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {
@@ -103,7 +103,7 @@ def as_latex(tables: Sequence[Table]) -> str:
 
 
 def _latex(text: str) -> str:
-    escaped = "".join(_LATEX.get(character, character) for character in _printable(text))
+    escaped = "".join(_LATEX.get(character, character) for character in printable(text))
     escaped = re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped)
     if isinstance(text, Best):
         return rf"\textbf{{{escaped}}}"
@@ -113,7 +113,7 @@ def _latex(text: str) -> str:
 
 def _latex_lines(table: Table) -> Iterator[str]:
     if not table.columns:
-        yield from (f"% {_printable(line)}" for line in (table.title, *table.notes))
+        yield from (f"% {printable(line)}" for line in (table.title, *table.notes))
     else:
         yield from (r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{table.align}}}")
         yield from (r"\toprule", " & ".join(map(_latex, table.columns)) + r" \\", r"\midrule")
@@ -126,4 +126,4 @@ def _latex_lines(table: Table) -> Iterator[str]:
                 yield " & ".join(map(_latex, row)) + r" \\"
         caption = " ".join(map(_latex, [f"{table.title}.", *table.notes]))
         yield from (r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}")
-    yield from (f"% {_printable(line)}" for line in table.verbatim)
+    yield from (f"% {printable(line)}" for line in table.verbatim)

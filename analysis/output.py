@@ -11,7 +11,6 @@ from cefrlp.files import table_writer
 from cefrlp.files.atomic import write_text
 
 from .formats import Table, as_latex, as_markdown, as_text
-from .report_tables import report_tables
 from .results import Report
 
 _SETTERS = {".txt": as_text, ".md": as_markdown, ".tex": as_latex}
@@ -26,9 +25,10 @@ def check_output(path: Path, suffixes: Sequence[str]) -> None:
         raise InputError(path, "this is a folder; name a file.")
 
 
-def write_tables(path: Path, record: object, tables: Sequence[Table]) -> None:
-    """Write `record` as JSON, or its `tables` in any other format."""
-    check_output(path, SUFFIXES)
+def write_output(path: Path, record: object, tables: Sequence[Table]) -> None:
+    """Write `record` as JSON, its `tables` as a document, or a report's targets as a table."""
+    report = record if isinstance(record, Report) else None
+    check_output(path, REPORT_SUFFIXES if report else SUFFIXES)
     suffix = path.suffix.lower()
     if suffix == ".json":
         with redirect_stdout(io.StringIO()) as page:
@@ -37,16 +37,10 @@ def write_tables(path: Path, record: object, tables: Sequence[Table]) -> None:
     elif suffix == ".html":
         from .page import as_html
 
-        write_text(path, as_html(tables, record if isinstance(record, Report) else None))
-    else:
+        write_text(path, as_html(tables, report))
+    elif suffix in _SETTERS:
         write_text(path, _SETTERS[suffix](tables) + "\n")
-
-
-def write_report(report: Report, path: Path, digits: int) -> None:
-    check_output(path, REPORT_SUFFIXES)
-    if path.suffix.lower() in SUFFIXES:
-        write_tables(path, report, report_tables(report, digits))
-    else:
+    elif report:
         columns = ("dataset", "ranker", "oracle", "target", "gap")
         table_writer.write_table(path, columns, target_rows(report))
 

@@ -6,6 +6,7 @@ from typing import Any
 import altair as alt
 import vl_convert
 
+from .formats import printable
 from .report_tables import kind
 from .results import Reference, Result
 
@@ -41,7 +42,8 @@ def level_plot(results: Sequence[Result]) -> str:
 
 def _row(ranker: str, group: str, gap: float, ci95: tuple[float, float] | None) -> dict[str, Any]:
     low, high = ci95 or (gap, gap)
-    return {"ranker": ranker, "kind": group, "gap": gap, "low": low, "high": high}
+    # A control character in a label aborts the renderer, and the whole process with it.
+    return {"ranker": printable(ranker), "kind": group, "gap": gap, "low": low, "high": high}
 
 
 def _data(rows: list[dict[str, Any]]) -> Any:

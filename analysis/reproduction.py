@@ -129,7 +129,7 @@ def _counts(counted: dict[str, Stats]) -> Table:
         columns=["Measure", *paper.DATASETS],
         align="lrrr",
         rows=[*rows, ["Fleiss' kappa", "-", "-", kappa]],
-        notes=["The paper's counts for ls-cic fit the targets whose lemma is a single word."],
+        notes=["The paper's ls-cic seems to leave out the 68 targets whose lemma is a phrase."],
     )
 
 

@@ -108,9 +108,10 @@ class Report:
 
     def write(self, path: str | PathLike[str], *, digits: int = 2) -> None:
         """Save as .json, .md, .tex, .html or .txt, or each target's GAP as .csv or the like."""
-        from .output import write_report
+        from .output import write_output
+        from .report_tables import report_tables
 
-        write_report(self, Path(path), digits)
+        write_output(Path(path), self, report_tables(self, digits))
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each dataset, ranker and scored target."""

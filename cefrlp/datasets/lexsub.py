@@ -106,7 +106,7 @@ def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bo
     offered = _read_pools(pools, all_candidates)
     targets: dict[str, Target] = {}
     for number, line in _lines(contexts):
-        cells = line.rstrip().split("\t")
+        cells = [cell.strip(" ") for cell in line.rstrip().split("\t")]
         if len(cells) != 4 or not (key := _KEY.fullmatch(cells[0])):
             problem = "a context is four cells between tabs: lemma.pos, id, index and sentence."
             raise InputError(contexts, problem, number)
@@ -150,7 +150,7 @@ def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bo
         raise InputError(contexts, "there are no contexts in this file.")
     checksum = hashlib.sha256()
     for path in (contexts, gold, pools):
-        checksum.update("\n".join(line for _, line in _lines(path)).encode())
+        checksum.update("\n".join(line.strip() for _, line in _lines(path)).encode())
     return Dataset(
         name=name,
         targets=tuple(targets.values()),
@@ -179,11 +179,13 @@ def _read_gold(path: Path, all_candidates: bool) -> _Gold:
 
 
 def _read_pools(path: Path, all_candidates: bool) -> dict[str, dict[str, Candidate]]:
-    pools = {}
+    pools: dict[str, dict[str, Candidate]] = {}
     for number, line in _lines(path):
         key, mark, words = line.partition("::")
         if not mark:
             raise InputError(path, "a line of candidates reads: bright.a::clever;smart", number)
+        if (key := key.strip()) in pools:
+            raise InputError(path, f"{key!r} has a second line; join the two.", number)
         pools[key] = {
             word: Candidate(word=word, weight=0.0)
             for word in words.split(";")
@@ -200,9 +202,14 @@ def _sentence(sentence: str) -> tuple[tuple[str, ...], str, list[tuple[int, int]
 
 def _mended(token: str) -> str:
     """A token without the entities and repeated encodings that LS-SE's web pages left in it."""
+    if token.isascii() and token.isalnum():
+        return token
     with suppress(UnicodeError):
         while not token.isascii():
             token = token.encode("latin-1").decode("utf-8")
+    token = re.sub(
+        "[\x80-\x9f]", lambda c: c[0].encode("latin-1").decode("cp1252", "ignore"), token
+    )
     if token.endswith(";"):
         token = html.unescape(token)
-    return "".join(token.split()) or "-"
+    return "".join(token.split()) or "_"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from cefrlp.datasets import lexsub, swords
+from cefrlp.datasets import lexsub
 from cefrlp.errors import CefrlpError
 from cefrlp.records import Dataset
 
@@ -27,8 +27,10 @@ def load(name_or_path: str | PathLike[str], *, all_candidates: bool = False) -> 
         raise CefrlpError(
             f"{str(name_or_path)!r} is neither a file nor one of the datasets: {', '.join(NAMES)}."
         )
-    if swords.is_swords(path):
-        return swords.read_swords(path)
+    if path.is_file() and path.name.lower().endswith((".json", ".json.gz")):
+        from cefrlp.datasets.swords import read_swords
+
+        return read_swords(path)
     if lexsub.is_lexsub(path):
         return lexsub.read_lexsub(path, all_candidates=all_candidates)
     from cefrlp.datasets.cefr_lp import read_release
@@ -57,8 +59,4 @@ def _published(name: str, all_candidates: bool) -> Dataset:
 
     if name in lexsub.NAMES:
         return lexsub.read_published(name, all_candidates=all_candidates)
-    if name == "cefr-lp":
-        from cefrlp.datasets.cefr_lp import read_release
-
-        return replace(read_release(fetch(name)), name=name)
-    return replace(swords.read_swords(fetch(name)), name=name)
+    return replace(load(fetch(name)), name=name)

@@ -20,7 +20,7 @@ from cefrlp.errors import InputError
 from cefrlp.files.text import check_file, decode_lines
 from cefrlp.records import Candidate, Dataset, Pos, Target
 
-_MOST_BYTES = 256 * 2**20  # the test set unpacks to about a twentieth of this
+_MOST_BYTES = 256 * 2**20
 _POS = {
     "NOUN": Pos.NOUN,
     "PROPN": Pos.NOUN,
@@ -68,10 +68,6 @@ class _File(BaseModel):
     ]
 
 
-def is_swords(path: Path) -> bool:
-    return path.is_file() and path.name.lower().endswith((".json", ".json.gz"))
-
-
 def read_swords(path: Path) -> Dataset:
     file = _parse(path)
     labels: dict[str, dict[str, list[str]]] = {id: {} for id in file.targets}
@@ -99,8 +95,9 @@ def _parse(path: Path) -> _File:
         if len(data) > _MOST_BYTES:
             raise InputError(path, f"it unpacks to over its limit of {_MOST_BYTES >> 20} MiB.")
     try:
-        # Swords is published as one line, which may be longer than a line of text may be.
-        text = data if data[:2] == b'{"' else "".join(decode_lines(io.BytesIO(data), path))
+        # Swords is published as one line of ASCII, which may pass the limit on a line's length.
+        is_plain = data.isascii() and b"\0" not in data
+        text = data if is_plain else "".join(decode_lines(io.BytesIO(data), path))
         return _File.model_validate_json(text)
     except ValidationError as error:
         problem = error.errors()[0]

@@ -103,7 +103,8 @@ def _checked(scores: Any, target: Target, name: str) -> list[float]:
             raise CefrlpError(f"{name} gave no score for {missing[0]!r} of target {target.id}.")
         scores = [scores[word] for word in words]
     try:
-        values = [float(s) for s in (scores.tolist() if hasattr(scores, "tolist") else scores)]
+        listed = scores.tolist() if hasattr(scores, "tolist") else scores
+        values = [float(score + 0) for score in listed]  # adding 0 refuses text
     except (TypeError, ValueError):
         raise CefrlpError(
             f"{name} gave {scores!r:.60} for target {target.id}; "

@@ -47,6 +47,9 @@ class CandidateSettings(Section):
         le=1,
         description="The lowest score, an estimated chance of being accepted, that is paid for.",
     )
+    promise: float = Field(
+        default=0.15, ge=0, le=1, description="A word whose best candidate scores less is no target."
+    )
     thesaurus: str = Field(
         default="",
         description="Your own table with the columns word, pos and candidate, in place of WordNet "
@@ -74,11 +77,11 @@ class SelectionSettings(Section):
         default=10, ge=1, description="The most targets with one lemma."
     )
     levels: dict[Level, _Share] = Field(
-        default=dict.fromkeys(Level, 1.0),
+        default=dict(zip(Level, (2.0, 2.0, 2.0, 2.0, 1.0, 1.0), strict=True)),
         description="Quotas: each level's share of the targets. A level left out gets none.",
     )
     pos: dict[Pos, _Share] = Field(
-        default=dict.fromkeys(Pos, 1.0),
+        default=dict(zip(Pos, (3.0, 3.0, 2.5, 1.5), strict=True)),
         description="The same for nouns (n), verbs (v), adjectives (j) and adverbs (r).",
     )
 

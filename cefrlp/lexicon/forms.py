@@ -88,6 +88,11 @@ def lemmas_of(word: str, pos: Pos) -> list[str]:
     return _lemmas().get((word, pos), [])
 
 
+def is_word(word: str, pos: Pos | None = None) -> bool:
+    """Whether the table has this spelling, as a lemma or an inflection."""
+    return any(is_lemma(word, p) or lemmas_of(word, p) for p in ([pos] if pos else Pos))
+
+
 def spellings(lemma: str, pos: Pos, form: Form) -> list[str]:
     """A form's spellings, the usual one first. An empty one means "more" or "most" goes before."""
     if form is Form.BASE:

@@ -1,0 +1,190 @@
+"""From books to annotation sets: `extract`, `candidates` and `select`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from cefrlp.cli.common import (
+    HERE,
+    JsonOption,
+    ProjectOption,
+    SeedOption,
+    open_project,
+    print_json,
+    print_table,
+)
+from cefrlp.errors import CefrlpError
+from cefrlp.progress import notice
+from cefrlp.records import Level, Pos
+
+K = TypeVar("K")
+
+
+class Preference(StrEnum):
+    COMPLEX = "complex"
+
+
+def extract(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="SOURCE...",
+            help="A catalogue book, a repository folder or archive, a CNXML or text file, or "
+            '"sample" for the bundled book.',
+        ),
+    ] = None,
+    licence: Annotated[str, typer.Option(help="The licence of sources that state none.")] = "",
+    credit: Annotated[str, typer.Option(help="Whom to credit, where a source names nobody.")] = "",
+    list_: Annotated[bool, typer.Option("--list", help="List the catalogue's books.")] = False,
+    project: ProjectOption = HERE,
+    json: JsonOption = False,
+) -> None:
+    """Add the sentences of books to the project.
+
+    Only running prose is read. A sentence that the project already has is not added again.
+
+    Example: cefrlp extract psychology-2e
+    """
+    if list_:
+        return _list_books(json)
+    if not sources:
+        raise CefrlpError("Name a source, such as: cefrlp extract psychology-2e")
+    from cefrlp.corpus import extraction
+
+    report = extraction.extract(open_project(project), sources, licence=licence, credit=credit)
+    if unknown := [book.book for book in report.books if not book.licence]:
+        notice(f"No licence is known for {', '.join(unknown[:5])}; a release will say so.")
+    if json:
+        return print_json(report)
+    books = [(book.book, book.licence or None, book.sentences) for book in report.books]
+    print_table(["Book", "Licence", "Sentences"], books)
+    _print_counts("Paragraphs that are not running prose", report.not_prose)
+    _print_counts("Sentences left out", report.skipped)
+    print(f"\nAdded {report.sentences:,} sentences. Next: cefrlp select --targets N")
+
+
+def _list_books(json: bool) -> None:
+    from cefrlp.corpus.catalogue import CATALOGUE
+
+    if json:
+        return print_json({"books": list(CATALOGUE.values())})
+    rows = [(entry.book, entry.repository, entry.commit[:12]) for entry in CATALOGUE.values()]
+    print_table(["Book", "Repository", "Last CC BY commit"], rows)
+
+
+def candidates(
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Lemmas or their forms.")],
+    pos: Annotated[str, typer.Option(metavar="n|v|j|r", help="Noun, verb, adjective or adverb.")],
+    project: Annotated[
+        Path | None,
+        typer.Option(
+            "--project", "-p", help="Use this project's settings (default: here, if any)."
+        ),
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Show the candidates that a target would be given, best first. Needs no project.
+
+    Example: cefrlp candidates prosper obtain --pos v
+    """
+    from cefrlp.lexicon.entries import parse_pos
+    from cefrlp.lexicon.lexicon import Lexicon
+    from cefrlp.settings import read_settings
+
+    if not (part := parse_pos(pos)):
+        raise CefrlpError(f"--pos is {pos!r}; it must be n, v, j or r.")
+    file = (project or HERE) / "cefrlp.toml"
+    settings = read_settings(file).candidates if project or file.exists() else None
+    lexicon = Lexicon(settings, file.parent)
+    offered = {word: lexicon.candidates(lexicon.lemma(word, part), part) for word in words}
+    for word in (word for word in offered if not offered[word]):
+        count = len(lexicon.offer(lexicon.lemma(word, part), part).candidates)
+        why = f"{count} candidates, too many for the paper's rule" if count else "no candidates"
+        notice(f"The {part.name.lower()} {word!r} has {why}.")
+    rows = {
+        word: [{"candidate": c.word, "level": c.level, "origin": c.origin} for c in found]
+        for word, found in offered.items()
+    }
+    if json:
+        return print_json(rows)
+    cells = [(word, *row.values()) for word in rows for row in rows[word]]
+    if cells:
+        print_table(["Word", "Candidate", "Level", "Origin"], cells)
+
+
+def select(
+    targets: Annotated[int, typer.Option(min=1, help="How many targets to add.")],
+    seed: SeedOption = 0,
+    level: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LEVEL[=SHARE]", help="Only these levels, such as B2,C1 or B2=2,C1=1."
+        ),
+    ] = None,
+    pos: Annotated[
+        list[str] | None,
+        typer.Option(metavar="POS[=SHARE]", help="Only these parts of speech, such as n,v."),
+    ] = None,
+    prefer: Annotated[
+        Preference | None,
+        typer.Option(help="Draw three times as many; keep those that learners find hardest."),
+    ] = None,
+    project: ProjectOption = HERE,
+    json: JsonOption = False,
+) -> None:
+    """Pick targets, give them candidates and levels, and pack annotation sets.
+
+    A second selection adds to the first. Quotas come from cefrlp.toml unless given here.
+
+    Example: cefrlp select --targets 200 --seed 1
+    """
+    from cefrlp.lexicon.entries import parse_pos
+    from cefrlp.selection import selecting
+
+    report = selecting.select(
+        open_project(project),
+        targets=targets,
+        seed=seed,
+        levels=_shares(level, lambda name: Level.__members__.get(name.upper()), list(Level)),
+        pos=_shares(pos, parse_pos, list(Pos)),
+        prefer="complex" if prefer else None,
+    )
+    if report.targets < targets:
+        notice(f"The sentences gave only {report.targets:,} of {targets:,} targets; extract more.")
+    if json:
+        return print_json(report)
+    print_table(["Book", "Targets"], report.books.items())
+    print()
+    print_table([*report.levels, *report.pos], [[*report.levels.values(), *report.pos.values()]])
+    _print_counts("Words passed over", {**report.skipped, "no level": report.without_level})
+    print(
+        f"\nAdded {report.targets:,} targets ({report.lemmas:,} lemmas) with "
+        f"{report.candidates:,} candidates. Draft annotation sets: {report.sets:,}.\n"
+        f"They will take {report.judgments:,} judgments, about {report.hours:,.1f} hours."
+    )
+
+
+def _shares(
+    options: list[str] | None, parse: Callable[[str], K | None], choices: list[K]
+) -> dict[K, float]:
+    shares = {}
+    for item in ",".join(options or []).replace(",", " ").split():
+        name, _, share = item.partition("=")
+        if (key := parse(name)) is None:
+            raise CefrlpError(f"{name!r} is not one of {', '.join(map(str, choices))}.")
+        try:
+            shares[key] = float(share or 1)
+        except ValueError:
+            raise CefrlpError(f"The share in {item!r} must be a number, as in {name}=2.") from None
+    return shares
+
+
+def _print_counts(heading: str, counts: Mapping[str, int]) -> None:
+    if rows := [(reason, count) for reason, count in counts.items() if count]:
+        print()
+        print_table([heading, "Count"], rows)

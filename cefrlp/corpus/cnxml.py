@@ -1,0 +1,102 @@
+"""The running prose of a CNXML module: its paragraphs, outside boxes, exercises and end matter."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from cefrlp.corpus.passages import LINK, MATHS, Passage, tidy
+from cefrlp.corpus.xml import Element, name_of, text_of
+from cefrlp.records import Source
+
+_BREAK = "\ufdd2"
+_END_MATTER = re.compile("preface|appendix|index|glossary|answer|reference|handbook|credits")
+# Books mark end matter with a class on the section; some give it only one of these titles.
+_END_TITLE = re.compile(
+    r"((chapter|section) )?(preface|summary|review|outline|references?|bibliography|works cited"
+    r"|glossary|exercises?|homework|practice( problems)?|acknowledge?ments|teacher support"
+    r"|(learning )?(objectives?|outcomes?)|key (terms|concepts|equations|takeaways)"
+    r"|(review|discussion|critical thinking) questions|(further|suggested) (readings?|research))",
+    re.IGNORECASE,
+)
+_ASIDES = frozenset(
+    {"cite", "note", "footnote", "title", "label", "figure", "table", "media", "exercise",
+     "example", "definition", "rule", "iframe", "image"}
+)  # fmt: skip
+_BLOCKS = frozenset({"equation", "list", "preformat", "para", "div"})
+_SCRIPTS = {
+    "sub": dict(zip("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋", strict=True)),
+    "sup": dict(zip("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻", strict=True)),
+}
+_BREAK_IN_SENTENCE = re.compile(rf"{_BREAK}(?= ?[a-z,;.])")
+
+
+def module_passages(root: Element, source: Source, left_out: Counter[str]) -> Iterator[Passage]:
+    """A module's passages. `left_out` counts the paragraphs that are not running prose."""
+    content = root.find("{*}content")
+    if content is None:
+        return
+    kind = f"{root.get('class', '')} {content.get('class', '')}".lower()
+    if _END_MATTER.search(kind) or _has_end_title(root):
+        left_out["preface or appendix"] += _count_paragraphs(content)
+        return
+    for paragraphs in _sections(content, left_out):
+        if paragraphs:
+            yield Passage(paragraphs=tuple(paragraphs), source=source)
+
+
+def _sections(section: Element, left_out: Counter[str]) -> Iterator[list[str]]:
+    paragraphs: list[str] = []
+    for child in section:
+        name = name_of(child)
+        if name == "para":
+            text = _BREAK_IN_SENTENCE.sub(" ", tidy(_inline(child)))
+            paragraphs += filter(None, map(tidy, text.split(_BREAK)))
+        elif name != "section":
+            reason = "exercise or example" if name in ("exercise", "example") else "box or table"
+            left_out[reason] += _count_paragraphs(child)
+        elif child.get("class", "").strip() or _has_end_title(child):
+            left_out["exercises, summary or references"] += _count_paragraphs(child)
+        else:
+            yield paragraphs
+            paragraphs = []
+            yield from _sections(child, left_out)
+    yield paragraphs
+
+
+def _has_end_title(element: Element) -> bool:
+    return bool(_END_TITLE.fullmatch(text_of(element.find("{*}title")).rstrip(":")))
+
+
+def _count_paragraphs(element: Element) -> int:
+    return sum(1 for _ in element.iter("{*}para"))
+
+
+def _inline(element: Element) -> str:
+    parts = [element.text or ""]
+    for child in element:
+        tail = child.tail or ""
+        if name_of(child) not in _ASIDES:
+            parts.append(_rendered(child))
+        elif tail[:1].isalnum():
+            parts.append(" ")
+        elif tail[:1] in tuple(".,;:"):
+            parts[-1] = parts[-1].rstrip()
+        parts.append(tail)
+    return "".join(parts)
+
+
+def _rendered(element: Element) -> str:
+    name = name_of(element)
+    if name in ("math", "code"):
+        return MATHS
+    if name in ("newline", "space"):
+        return _BREAK if name == "newline" else " "
+    if name in _BLOCKS or (name == "quote" and element.get("display") != "inline"):
+        return f" {MATHS if name == 'equation' else LINK}{_BREAK}"
+    text = _inline(element)
+    if name == "link" and not text.strip():
+        return LINK
+    if name in _SCRIPTS and text.strip() not in ("", "st", "nd", "rd", "th", "®", "™"):
+        characters = [_SCRIPTS[name].get(character) for character in text.strip()]
+        return "".join(filter(None, characters)) if all(characters) else MATHS
+    return text

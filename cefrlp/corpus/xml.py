@@ -1,0 +1,43 @@
+"""XML from strangers: within limits, and with no entity expanded or fetched."""
+
+from pathlib import Path
+
+from lxml import etree
+
+from cefrlp import limits
+from cefrlp.errors import InputError
+from cefrlp.files.text import check_file
+
+Element = etree._Element
+
+_TOO_DEEP = etree.XPath("boolean(" + "/*" * (limits.XML_DEPTH + 1) + ")")
+_DEPTH_PROBLEM = f"its elements nest deeper than the limit of {limits.XML_DEPTH}."
+
+
+def read_xml(path: Path) -> Element:
+    check_file(path, limits.XML_BYTES)
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(path.read_bytes().lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        problem = f"this is not well-formed XML ({error.msg})."
+        if "Excessive depth" in error.msg:
+            problem = _DEPTH_PROBLEM
+        raise InputError(path, problem, error.lineno or None) from None
+    declared = root.getroottree().docinfo.internalDTD
+    if (declared is not None and declared.entities()) or list(root.iter(etree.Entity)):
+        raise InputError(path, "it has XML entities, which are never expanded; write them out.")
+    if _TOO_DEEP(root):
+        raise InputError(path, _DEPTH_PROBLEM)
+    return root
+
+
+def name_of(element: Element) -> str:
+    """The tag without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else " ".join("".join(map(str, element.itertext())).split())

@@ -9,7 +9,7 @@ export default function ({ data, parentElement, setStateValue }) {
 // One message at a time waits in the outbox, and is sent again until the server acknowledges it:
 // Streamlit drops whatever is sent while the connection is down.
 function createHost(parent) {
-  const DRAFT_DELAY = 5000, RESEND_DELAY = 3000, PATIENCE = 9000;
+  const DRAFT_DELAY = 10000, RESEND_DELAY = 3000, PATIENCE = 9000;
   const root = parent.querySelector("[data-root]");
   const session = Math.random().toString(36).slice(2);
   let form = null, shown = null, outbox = null, count = 0, send, timer = null;

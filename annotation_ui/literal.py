@@ -1,9 +1,11 @@
 """Text shown as it is. Most Streamlit elements would read it as Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import streamlit as st
+
+from cefrlp.records import Target
 
 _MARK = (
     '<mark style="background:#f5b80055;color:inherit;font-weight:700;text-decoration:underline;'
@@ -27,3 +29,32 @@ def passage(text: str, spans: Iterable[tuple[int, int]], before: str = "", after
         '<p style="font:1.1rem/1.6 Charter,Georgia,serif;margin:0">'
         f"{dim(escape(before))} {html}{escape(text[at:])} {dim(escape(after))}</p>"
     )
+
+
+def target_passage(target: Target) -> None:
+    around = " ".join(target.before), " ".join(target.after)
+    passage(target.text, [(target.start, target.end)], *around)
+
+
+def note(text: str, *, bad: bool = False) -> None:
+    role, colour = ("alert", "#d9483b") if bad else ("status", "#2f6fde")
+    st.html(
+        f'<p role="{role}" style="margin:0;padding:.6rem .9rem;border-radius:.5rem;'
+        f'border:1px solid {colour};background:{colour}1a">{escape(text)}</p>'
+    )
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(shown(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    st.html(f'<div class="cefrlp-table"><table>{line("th", columns)}{body}</table></div>')
+
+
+def shown(value: object) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if type(value) is int else str(value)

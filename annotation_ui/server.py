@@ -1,6 +1,7 @@
 """Starts Streamlit on a project, with no telemetry and no outside look-ups."""
 
 import socket
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,10 +9,12 @@ from urllib.parse import urlsplit
 from streamlit import net_util
 from streamlit.web import bootstrap
 
+from cefrlp.assignment.links import Role, live_links
 from cefrlp.assignment.onboarding import consent_text
 from cefrlp.assignment.practice import practice_payload
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
+from cefrlp.project import Project
 from cefrlp.settings import UiSettings
 
 from .app import served_project
@@ -21,6 +24,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _OPTIONS = {
     "browser.gatherUsageStats": False,
+    "client.disableDataExport": True,  # its CSV files would let a name pass for a formula
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "minimal",
@@ -34,7 +38,7 @@ _OPTIONS = {
     "server.enableCORS": True,
     "server.fileWatcherType": "none",
     "server.headless": True,
-    "server.maxUploadSize": 500,
+    "server.maxUploadSize": 100,
     "theme.light.primaryColor": "#2f6fde",
     "theme.dark.primaryColor": "#4b87ee",
 }
@@ -46,7 +50,7 @@ def serve(folder: str | Path = ".", *, host: str = "127.0.0.1", port: int = 8501
     project = served_project(path)
     consent_text(project)  # a missing file is for the curator to hear of, not the first annotator
     _check_free(host, port)
-    practice_payload()  # loads the inflection tables, which the first annotator would wait for
+    _load_early(project)
     stop_look_ups()
     options = streamlit_options(project.settings.ui, host, port)
     bootstrap.load_config_options(options)
@@ -73,6 +77,14 @@ def stop_look_ups() -> None:
     No option turns that off. Without the answers, such an origin is simply refused.
     """
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+
+def _load_early(project: Project) -> None:
+    """Load what the first visitor would otherwise wait for."""
+    practice_payload()  # the inflection tables
+    if any(link.role is Role.CURATOR for link in live_links(project)):
+        for module in (f"{__package__}.curating.navigation", "statsmodels.stats.inter_rater"):
+            import_module(module)
 
 
 def _check_free(host: str, port: int) -> None:

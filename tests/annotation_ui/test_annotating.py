@@ -9,9 +9,13 @@ from cefrlp.store.schema.annotation import annotators, assignments, comments, fl
 from cefrlp.store.schema.content import candidates
 from tests.annotation_ui.serving import Server, ready_tokens
 from tests.form.filling import in_focus, target, type_labels
-from tests.projects import make_project
+from tests.projects import answer, make_project
 
 AWKWARD = "US$5 or 6$, *a* _b_ -- :smile: <b>c</b> ![x](y)"
+LEAVE_THE_TAB = """() => {
+  Object.defineProperty(document, "hidden", { value: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
 LABELS = {"big": 2, "huge": 1, "tall": 0, "price": 2, "fee": 1, "toll": 0}
 TARGETS = [
     target("1", f"😀 A large {AWKWARD} is a [large] sum.", "j", "big huge tall", after=(AWKWARD,)),
@@ -96,6 +100,7 @@ def test_a_reload_a_second_tab_and_a_second_device_lose_and_double_nothing(brows
     page.reload()
     judged(page, "2 of 6")
     type_labels(page, 1, choose)
+    page.evaluate(LEAVE_THE_TAB)
     expect(page.locator("[data-part=status]")).to_have_text("Saved")
     page.evaluate("localStorage.clear()")
     second = browser.new_page()
@@ -128,6 +133,26 @@ def test_a_submit_while_the_server_is_down_says_so_and_is_stored_later(browser, 
     judged(page, "1 of 3")
 
 
+def test_a_failing_database_is_reported_and_the_work_is_stored_once_it_is_back(browser, server):
+    def rename(old, new):
+        with server.project.writing() as db:
+            db.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
+
+    page = enter(browser, server, "fay")
+    # The first fails before the visitor is known, and the second in the save itself.
+    for done, (table, size) in enumerate([("links", 6), ("judgments", 3)], 1):
+        type_labels(page, size, choose)
+        rename(table, "away")
+        try:
+            page.keyboard.press("Enter")
+            expect(page.locator("[data-part=alert]")).to_contain_text("could not save")
+            judged(page, f"{size} of {size}")
+        finally:
+            rename("away", table)
+        expect(page.get_by_text(f"Sets done: {done}")).to_be_visible()
+    assert len(stored(server, "fay")) == 9
+
+
 def test_an_annotator_is_refused_on_the_curators_pages_and_when_revoked(browser, server):
     page = enter(browser, server, "eve")
     other = browser.new_page()
@@ -138,6 +163,17 @@ def test_an_annotator_is_refused_on_the_curators_pages_and_when_revoked(browser,
     page.keyboard.type("111111\n")
     expect(page.get_by_text("This link does not work")).to_be_visible()
     assert not stored(server, "eve")
+
+
+def test_a_curator_sees_text_literally(browser, server):
+    answer(server.project, 1, "*gus*", "210", comments={(1, "big"): AWKWARD}, flags=[1])
+    [link] = invite(server.project, ["curator"], Role.CURATOR)
+    page = browser.new_page()
+    page.goto(f"{server.url}/?token={link.token}")
+    page.get_by_role("radio", name="Disputes").click()
+    expect(page.get_by_role("cell", name=f"*gus*: {AWKWARD}")).to_be_visible()
+    expect(page.get_by_text(f"😀 A large {AWKWARD} is a large sum.")).to_be_visible()
+    assert "page=disputes" in page.url and link.token in page.url
 
 
 def test_an_open_link_leads_through_consent_and_practice(browser, tmp_path):

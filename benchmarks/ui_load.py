@@ -1,0 +1,115 @@
+"""Many annotators at a human pace, through a running server on loopback.
+
+Each makes a judgment every four seconds or so, and sends drafts as the form does. They start at
+random points of their first set. The clients run on the server's machine.
+
+Usage: python -m benchmarks.ui_load [--annotators 200] [--seconds 600] [--database URL]
+"""
+
+import argparse
+import asyncio
+import random
+import time
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+
+from benchmarks.ui_project import large_project
+from cefrlp.places import count_places
+from tests.annotation_ui.client import visit
+from tests.annotation_ui.serving import Server, ready_tokens
+from tests.form.filling import filled
+
+DRAFT_DELAY = 10  # seconds, as in adapter.js
+ARRIVAL = 20  # everyone comes within this many seconds
+LIMIT = 1.0
+
+
+async def timed(times, kind, client, answer):
+    start = time.perf_counter()
+    receipt = await client.send(kind, answer)
+    times[kind].append(time.perf_counter() - start)
+    if "error" in receipt:
+        raise RuntimeError(receipt["error"])
+
+
+async def annotate(server, token, draw, pace, until, times):
+    await asyncio.sleep(draw.uniform(0, ARRIVAL))
+    start = time.perf_counter()
+    async with visit(server, f"token={token}") as client:
+        times["arrival"].append(time.perf_counter() - start)
+        share = draw.random()
+        while payload := client.data["payload"]:
+            answer = filled(payload, lambda word, candidate: draw.randrange(3))
+            done_at = time.monotonic() + share * pace * sum(map(len, answer["labels"].values()))
+            while (left := done_at - time.monotonic()) > 0:
+                await asyncio.sleep(min(left, DRAFT_DELAY * draw.uniform(1, 1.2)))
+                if time.monotonic() > until:
+                    return
+                answer["revision"] += 1
+                await timed(times, "draft", client, answer)
+            await timed(times, "submit", client, answer)
+            share = 1
+
+
+async def alone(server, token):
+    times = defaultdict(list)
+    async with visit(server, f"token={token}") as client:
+        for _ in range(20):
+            await timed(times, "submit", client, filled(client.data["payload"]))
+    return times["submit"]
+
+
+async def crowd(server, tokens, options):
+    times, until = defaultdict(list), time.monotonic() + ARRIVAL + options.seconds
+    people = asyncio.gather(
+        *(
+            annotate(server, token, random.Random(seed), options.pace, until, times)
+            for seed, token in enumerate(tokens)
+        )
+    )
+    process, memory = psutil.Process(server.process.pid), []
+    await asyncio.sleep(ARRIVAL)
+    process.cpu_percent()
+    for _ in range(10):
+        await asyncio.sleep(options.seconds / 10)
+        memory.append(process.memory_info().rss // 2**20)
+    busy = process.cpu_percent()
+    await people
+    return times, memory, busy
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--annotators", type=int, default=200)
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--pace", type=float, default=4, help="seconds a judgment")
+    parser.add_argument("--targets", type=int, default=10_000)
+    parser.add_argument("--database", default="", help="an empty PostgreSQL database's URL")
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        project = large_project(Path(folder), options.targets, options.database)
+        first, *tokens = ready_tokens(project, [f"a{n}" for n in range(options.annotators + 1)])
+        with Server(project) as server:
+            single = asyncio.run(alone(server, first))
+            times, memory, busy = asyncio.run(crowd(server, tokens, options))
+        with project.reading() as db:
+            sets = count_places(db, project.settings.annotation)
+    print(f"{'ms':14}{'count':>7}{'median':>8}{'95th':>8}{'most':>8}")
+    for kind, taken in {"submit, alone": single, **times}.items():
+        cells = "".join(f"{1000 * s:8.0f}" for s in np.percentile(taken, [50, 95, 100]))
+        print(f"{kind:14}{len(taken):7}{cells}")
+    slow = np.percentile(times["submit"], 95)
+    twice = sum(max(0, s.taken - s.places) for s in sets)
+    lost = len(single) + len(times["submit"]) - sum(s.submitted for s in sets)
+    print(f"Median submit, against alone: {np.median(times['submit']) / np.median(single):.1f}x")
+    print(f"Server CPU: {busy:.0f}% of a core. Memory in MiB, at each tenth: {memory}")
+    print(f"Places issued twice: {twice}. Acknowledged sets lost: {lost}.")
+    raise SystemExit(bool(slow > LIMIT or twice or lost))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""HITs as files, for a site that takes a template and a CSV of inputs."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from cefrlp.errors import CefrlpError, InputError
+from cefrlp.files.atomic import write_text
+from cefrlp.project import Project
+
+from . import ledger, pricing, publishing
+from .page import input_csv, template
+from .platforms import connect
+from .records import Order, PlatformName, State
+
+TEMPLATE_FILE = "template.html"
+INPUT_FILE = "input.csv"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Batch:
+    """`reward` is for the largest set. `left` counts sets with free places that are not in it."""
+
+    folder: Path
+    sets: int
+    assignments_per_task: int
+    reward: float
+    rewritten: bool
+    left: int
+
+
+def write_batch(project: Project, folder: Path, *, sets: int | None = None) -> Batch:
+    """Reserve places and write their HITs. A folder keeps its batch: a rerun writes it again."""
+    name = str(folder.resolve())
+    with ledger.exclusive(project):
+        with project.writing() as db:
+            before = ledger.read_orders(db, platform=PlatformName.BATCH, remote_id=name)
+            own = before or _reserve(db, project, folder, sets)
+            if any(order.state is State.CLOSED for order in own):
+                raise InputError(folder, "this folder's batch is closed; give a new folder.")
+            left = len(pricing.needs(db, project.settings))
+        write_text(folder / TEMPLATE_FILE, template())
+        write_text(folder / INPUT_FILE, input_csv(map(publishing.tasks(project), own)))
+        with project.writing() as db:
+            ledger.mark_published(db, {order.reference: name for order in own})
+    return Batch(
+        folder=folder,
+        sets=len(own),
+        assignments_per_task=own[0].wanted,
+        reward=max(order.price.reward for order in own) / 100,
+        rewritten=any(order.published for order in before),
+        left=left,
+    )
+
+
+def _reserve(db: Connection, project: Project, folder: Path, sets: int | None) -> list[Order]:
+    if any((folder / name).exists() for name in (TEMPLATE_FILE, INPUT_FILE)):
+        raise InputError(folder, "this folder holds another batch; give a new folder.")
+    on_offer = publishing.sets_on_offer(db)
+    wanted = [n for n in pricing.needs(db, project.settings) if n.set_id not in on_offer]
+    if not wanted:
+        raise CefrlpError("No set has a place to offer. See: cefrlp status, cefrlp hits status")
+    folder.mkdir(parents=True, exist_ok=True)
+    # A site asks for one number of assignments for a whole batch.
+    most = max(need.places for need in wanted)
+    wanted = [need for need in wanted if need.places == most][:sets]
+    client = connect(PlatformName.BATCH, project.settings)
+    made = []
+    for purchase in pricing.new_orders(client, wanted, pricing.pay(db, project.settings)):
+        # The reward is set on the site; it counts against the budget once results name it.
+        made.append(replace(purchase.order, remote_id=str(folder.resolve()), charged=False))
+        publishing.commit(db, project, replace(purchase, order=made[-1]))
+    return made

@@ -1,0 +1,260 @@
+"""`plan`, `batch`, `publish` and `top-up`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.progress import notice
+
+from ..records import PlatformName, State
+from .common import (
+    DryRunOption,
+    NewPlatformOption,
+    UsedPlatformOption,
+    YesOption,
+    amount,
+    ask,
+    count,
+    fail_on,
+    used_platform,
+)
+
+if TYPE_CHECKING:
+    from cefrlp.project import Project
+
+    from ..pricing import Pay
+    from ..publishing import Quote, Request
+
+
+def _number(value: float | None) -> float | None:
+    if value != value:
+        raise typer.BadParameter("nan is not a number.")
+    return value
+
+
+RateOption = Annotated[
+    float | None,
+    typer.Option(
+        min=0.01, max=10_000, callback=_number, help="Pay for an hour. Default: hits.hourly_rate."
+    ),
+]
+SecondsOption = Annotated[
+    float | None,
+    typer.Option(
+        min=0.1,
+        max=600,
+        callback=_number,
+        help="Time for a judgment. Default: as measured here, or else the setting.",
+    ),
+]
+
+
+def plan(
+    project: ProjectOption = HERE,
+    platform: NewPlatformOption = None,
+    sets: Annotated[int | None, typer.Option(min=1, help="Price only this many sets.")] = None,
+    rate: RateOption = None,
+    seconds: SecondsOption = None,
+    budget: Annotated[
+        float | None,
+        typer.Option(min=0, max=1e9, callback=_number, help="Also show what this amount buys."),
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Estimate the time and cost of the places that are still free.
+
+    Example: cefrlp hits plan --platform prolific --rate 12 --budget 500
+    """
+    from .. import planning
+
+    opened = open_project(project)
+    name = platform or PlatformName(opened.settings.hits.platform)
+    found = planning.plan(opened, name, sets=sets, rate=rate, seconds=seconds, budget=budget)
+    if json:
+        head = {"platform": name, "currency": found.currency, **asdict(found.pay)}
+        tail = {"budget": found.budget, "budget_buys": found.budget_buys}
+        return print_json(head | asdict(found.estimate) | tail)
+    columns = {"All" if sets is None else "Chosen": asdict(found.estimate)}
+    if found.budget is not None and found.budget_buys:
+        columns[f"For {amount(found.budget, found.currency)}"] = asdict(found.budget_buys)
+
+    def cell(row: str, value: float) -> str:
+        is_money = row in ("reward", "fees", "total")
+        return amount(value, found.currency) if is_money else f"{value:,.0f}"
+
+    rows = [row for row in asdict(found.estimate) if row != "submissions" or name.sends_to_ui]
+    print_table(
+        ["", *columns],
+        ([row.capitalize(), *(cell(row, c[row]) for c in columns.values())] for row in rows),
+        title=f"On {name}, {_terms(found.pay, found.currency)}:",
+    )
+
+
+def batch(
+    out_dir: Annotated[Path, typer.Argument(help="A new folder for each batch.")],
+    project: ProjectOption = HERE,
+    sets: Annotated[int | None, typer.Option(min=1, help="At most this many sets.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Reserve places, and write their HITs as template.html and input.csv to upload yourself.
+
+    Example: cefrlp hits batch pilot --sets 3
+    """
+    from ..batches import INPUT_FILE, TEMPLATE_FILE, write_batch
+
+    opened = open_project(project)
+    made = write_batch(opened, out_dir, sets=sets)
+    if made.rewritten:
+        notice("This folder already had its batch, and has the same again. Upload it only once.")
+    if json:
+        return print_json(made)
+    print(f"Wrote {count(made.sets, 'HIT')}: {out_dir / TEMPLATE_FILE}, {out_dir / INPUT_FILE}")
+    reward = amount(made.reward, opened.settings.hits.currency)
+    print(
+        f"On the site, ask for {count(made.assignments_per_task, 'assignment')} each, at {reward}."
+    )
+    if made.left:
+        print(f"Not in this batch: {count(made.left, 'set')} with free places.")
+    print("Then: cefrlp hits collect --file RESULTS.csv")
+
+
+def publish(
+    project: ProjectOption = HERE,
+    platform: NewPlatformOption = None,
+    sets: Annotated[
+        int | None,
+        typer.Option(min=1, help="Stop when the platform has had this many sets in all."),
+    ] = None,
+    rate: RateOption = None,
+    seconds: SecondsOption = None,
+    yes: YesOption = False,
+    dry_run: DryRunOption = False,
+    json: JsonOption = False,
+) -> None:
+    """Publish sets as HITs or as a study, within the budget. A rerun publishes nothing twice.
+
+    Example: cefrlp hits publish --platform prolific --sets 4
+    """
+    from ..publishing import Request
+
+    opened = open_project(project)
+    name = platform or PlatformName(opened.settings.hits.platform)
+    request = Request(sets=sets, rate=rate, seconds=seconds)
+    _buy(opened, name, request, yes=yes, dry_run=dry_run, json=json)
+
+
+def top_up(
+    project: ProjectOption = HERE,
+    platform: UsedPlatformOption = None,
+    rate: RateOption = None,
+    seconds: SecondsOption = None,
+    yes: YesOption = False,
+    dry_run: DryRunOption = False,
+    json: JsonOption = False,
+) -> None:
+    """Collect, then buy only the places that published sets still lack.
+
+    An open HIT or study is extended at its own reward; otherwise a new one is made.
+
+    Example: cefrlp hits top-up --dry-run
+    """
+    from ..collecting import collect
+    from ..publishing import Request
+
+    opened = open_project(project)
+    name = used_platform(opened, platform)
+    if not dry_run:
+        fail_on(collect(opened, name).problems)
+    request = Request(top_up=True, rate=rate, seconds=seconds)
+    _buy(opened, name, request, yes=yes, dry_run=dry_run, json=json)
+
+
+def _buy(
+    project: Project, name: PlatformName, request: Request, *, yes: bool, dry_run: bool, json: bool
+) -> None:
+    from .. import overview, publishing
+
+    currency = project.settings.hits.currency
+    if dry_run:
+        quote = publishing.preview(project, name, request)
+    else:
+        quote = publishing.publish(
+            project, name, request, lambda q: ask(_summary(q, currency, "To publish"), yes=yes)
+        )
+    studies = []
+    if name.sends_to_ui:
+        standings = overview.overview(project, name, offline=True).orders
+        studies = [standing for standing in standings if standing.state is State.OPEN]
+    if json:
+        return print_json(_report(quote, currency) | {"dry_run": dry_run, "studies": studies})
+    if dry_run or quote.empty:
+        print(_summary(quote, currency, "Would publish"))
+    else:
+        print(f"Published. Follow it with: cefrlp hits status --platform {name}")
+    if quote.elsewhere and not request.top_up:
+        print(f"For {count(quote.elsewhere, 'published set')} lacking places: cefrlp hits top-up")
+    for study in studies:
+        if study.link:
+            print(f"Link, with the panel's own id in place of PARTICIPANT_ID: {study.link}")
+            print(f"Completion code: {study.code}")
+        else:
+            print(
+                f"Study {study.id} is open. Keep `cefrlp serve` running, with PROLIFIC_TOKEN set."
+            )
+
+
+def _report(quote: Quote, currency: str) -> dict[str, object]:
+    return {
+        "platform": quote.platform,
+        "endpoint": quote.endpoint,
+        "sets": len({set_id for purchase in quote.purchases for set_id in purchase.places}),
+        "places": sum(sum(purchase.places.values()) for purchase in quote.purchases),
+        "submissions": sum(purchase.more for purchase in quote.purchases),
+        "resumed": len(quote.unsent),
+        "total": quote.total / 100 if quote.charged else 0.0,
+        "currency": currency,
+        "over_budget": quote.over_budget,
+        "still_open": quote.still_open,
+    }
+
+
+def _summary(quote: Quote, currency: str, verb: str) -> str:
+    lines = ["There is nothing to publish."] if quote.empty else []
+    if not quote.empty:
+        lines.append(f"{verb} on {quote.platform} {quote.endpoint}".strip() + ":")
+    if quote.purchases:
+        report = _report(quote, currency)
+        lines.append(f"  sets: {report['sets']:,}, places: {report['places']:,}")
+    if quote.purchases and quote.platform is not PlatformName.TURKLE:
+        rewards = sorted({purchase.order.price.reward / 100 for purchase in quote.purchases})
+        each = " to ".join(amount(r, currency) for r in dict.fromkeys((rewards[0], rewards[-1])))
+        order = quote.purchases[0].order
+        size = f" of {count(order.sets_each, 'set')}" * quote.platform.sends_to_ui
+        bought = count(sum(purchase.more for purchase in quote.purchases), "submission")
+        lines.append(f"  {bought}{size}, for {each} each")
+        if not all(purchase.order.published for purchase in quote.purchases):
+            lines.append(f"  {_terms(quote.pay, currency)}")
+    if quote.unsent:
+        lines.append(f"  {count(len(quote.unsent), 'order')} left from an interrupted run")
+    if quote.charged and not quote.empty:
+        lines.append(f"Total with fees: {amount(quote.total / 100, currency)}")
+    elif not quote.empty:
+        lines.append("No money moves there, but its answers count in this project like any others.")
+    if quote.over_budget:
+        lines.append(f"Left out, as the budget ends: {count(quote.over_budget, 'set')}.")
+    if quote.still_open:
+        lines.append(
+            f"Left until an earlier HIT is done or closed: {count(quote.still_open, 'set')}."
+        )
+    return "\n".join(lines)
+
+
+def _terms(pay: Pay, currency: str) -> str:
+    source = f"the median of {pay.measured:,} assignments" if pay.measured else "assumed"
+    rate = amount(pay.hourly_rate, currency)
+    return f"at {rate} an hour and {pay.seconds_per_judgment:g} s a judgment ({source})"

@@ -1,0 +1,244 @@
+"""Collecting work from platforms and from results files, and closing orders."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from cefrlp import places
+from cefrlp.errors import CefrlpError, InputError
+from cefrlp.progress import track
+from cefrlp.project import Project
+from cefrlp.settings import Settings
+
+from . import holding, ledger, money, submissions
+from .platforms import Platform, connect
+from .platforms.base import GoneError
+from .publishing import own_orders, reconcile
+from .records import Order, PlatformName, Progress, State, Status, Submission
+from .results import read_results
+from .submissions import Outcome
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SetAside:
+    submission: str
+    annotator: str
+    set: int | None
+    reason: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Collected:
+    """`new` and `known` count submissions. `gone` has orders that their platform does not know."""
+
+    new: int = 0
+    known: int = 0
+    set_aside: list[SetAside] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+    foreign_lines: list[int] = field(default_factory=list)
+    closed: int = 0
+    closing: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def collect(project: Project, platform: PlatformName | None = None) -> Collected:
+    """From one platform, or all. One that fails is noted in `problems`, and stops no other."""
+    report = Collected()
+    with ledger.exclusive(project):
+        for client in clients(project, platform, report.problems):
+            try:
+                reconcile(project, client)
+                with project.reading() as db:
+                    unsettled = unsettled_orders(db, client)
+                _collect(project, client, unsettled, report)
+            except CefrlpError as error:
+                report.problems.append(str(error))
+    return report
+
+
+def collect_file(project: Project, path: Path) -> Collected:
+    """All of a results file, or none. Rows of other people's HITs are passed over."""
+    report = Collected()
+    with ledger.exclusive(project), project.writing() as db:
+        hits = [order for order in ledger.read_orders(db) if order.set_id is not None]
+        named = {o.remote_id: o for o in hits if o.platform is PlatformName.MTURK}
+        named |= {order.reference: order for order in hits}
+        for result in read_results(path):
+            order = next((named[name] for name in result.names if name in named), None)
+            if order is None:
+                report.foreign_lines.append(result.line)
+                continue
+            if order.platform is PlatformName.BATCH and result.reward is not None:
+                fee = money.bonus_fee(order.platform, project.settings.hits, result.reward)
+                ledger.update_order(
+                    db, order.reference, reward=result.reward, fee=fee, charged=True
+                )
+            _receive(db, project.settings, order, result.submission, result.site, report)
+        if report.foreign_lines and not (report.new or report.known or report.set_aside):
+            problem = "no row is of a HIT from this project; name the right one with -p DIR."
+            raise InputError(path, problem, report.foreign_lines[0])
+    return report
+
+
+def close(
+    project: Project, platform: PlatformName, ids: Collection[str] = (), *, force: bool = False
+) -> Collected:
+    """Stop offering work, collect what there is, and free the places that nobody is working on.
+
+    With `force` the platform is not contacted, and every place is freed.
+    """
+    report = Collected()
+    client = connect(platform, project.settings)
+    with ledger.exclusive(project):
+        if not force:
+            reconcile(project, client)
+        with project.reading() as db:
+            chosen = _chosen(ledger.read_orders(db, platform=platform), ids)
+        if not force:
+            report.problems += _out_of_reach(client, chosen)
+            chosen = [order for order in chosen if order.endpoint == client.endpoint]
+            if chosen:
+                client.reach()
+        for order in track(chosen, "Closing"):
+            _close(project, client, order, report, force=force)
+        with project.reading() as db:
+            closing = [o for o in own_orders(db, client) if o.state is State.CLOSING]
+        _collect(project, client, closing, report)
+    return report
+
+
+def clients(project: Project, platform: PlatformName | None, problems: list[str]) -> list[Platform]:
+    """A client for each platform in the ledger, or for one. Orders out of reach are named."""
+    with project.reading() as db:
+        orders = [o for o in ledger.read_orders(db) if platform in (None, o.platform)]
+    found = [connect(name, project.settings) for name in sorted({o.platform for o in orders})]
+    for client in found:
+        problems += _out_of_reach(client, orders)
+    return found
+
+
+def unsettled_orders(db: Connection, client: Platform) -> list[Order]:
+    """The published orders that may have news. A closed Turkle batch still takes late work."""
+    counts = ledger.status_counts(db)
+    return [
+        order
+        for order in own_orders(db, client)
+        if order.published
+        and (
+            order.state is not State.CLOSED
+            or order.platform in (PlatformName.TURKLE, PlatformName.PANEL)
+            or any(status.undecided for status in counts[order.reference])
+        )
+    ]
+
+
+def apply(
+    db: Connection, settings: Settings, order: Order, progress: Progress, report: Collected
+) -> None:
+    """Bring the ledger up to date with an order's submissions."""
+    if order.platform is PlatformName.PANEL:
+        for entry, status in holding.panel_statuses(db, settings, order):
+            submissions.set_status(db, settings, order, entry, status)
+            report.new += status is Status.SUBMITTED
+    for submission in progress.submissions:
+        _receive(db, settings, order, submission, order.platform, report)
+
+
+def _collect(
+    project: Project, client: Platform, orders: Sequence[Order], report: Collected
+) -> None:
+    if orders:
+        client.reach()
+    for order in track(orders, "Collecting"):
+        try:
+            progress = client.fetch(order)
+        except GoneError:
+            # Another account's keys get this answer too, so only `close` gives up its places.
+            if order.state is not State.CLOSED:
+                report.gone.append(_label(order))
+            continue
+        with project.writing() as db:
+            apply(db, project.settings, order, progress, report)
+            at_work = ledger.read_entries(db, order_reference=order.reference, status=Status.ACTIVE)
+            if progress.ended and not at_work and order.state is not State.CLOSED:
+                _end(db, order, report)
+            elif order.state is State.CLOSING:
+                report.closing += 1
+
+
+def _receive(
+    db: Connection,
+    settings: Settings,
+    order: Order,
+    submission: Submission,
+    site: str,
+    report: Collected,
+) -> None:
+    entry, outcome = submissions.receive(db, settings, order, submission, site)
+    if outcome is Outcome.NEW:
+        report.new += 1
+    elif outcome is Outcome.SET_ASIDE:
+        report.set_aside.append(
+            SetAside(
+                submission=entry.remote_id,
+                annotator=entry.annotator,
+                set=order.set_id,
+                reason=entry.problem,
+            )
+        )
+    else:
+        report.known += 1
+        if outcome is Outcome.CHANGED:
+            report.changed.append(entry.remote_id)
+
+
+def _close(
+    project: Project, client: Platform, order: Order, report: Collected, *, force: bool
+) -> None:
+    gone = False
+    if not force:
+        try:
+            client.close(order)
+        except GoneError:
+            gone = True
+            report.gone.append(_label(order))
+    with project.writing() as db:
+        if order.published and not gone and not force:
+            ledger.update_order(db, order.reference, state=State.CLOSING)
+            return
+        _end(db, order, report)
+        for entry in ledger.read_entries(db, order_reference=order.reference):
+            places.release(db, [place.id for place in holding.places_of(db, entry)])
+
+
+def _end(db: Connection, order: Order, report: Collected) -> None:
+    places.release(db, [place.id for place in holding.held_places(db, order)])
+    ledger.update_order(db, order.reference, state=State.CLOSED)
+    report.closed += 1
+
+
+def _chosen(orders: Sequence[Order], ids: Collection[str]) -> list[Order]:
+    def names(order: Order) -> set[str]:
+        return {order.reference, order.remote_id}
+
+    known = {name for order in orders for name in names(order)}
+    if unknown := [id for id in ids if id not in known]:
+        raise CefrlpError(f"No HIT or study here is {unknown[0]!r}. See: cefrlp hits status --all")
+    return [o for o in orders if o.state is not State.CLOSED and (not ids or names(o) & set(ids))]
+
+
+def _out_of_reach(client: Platform, orders: Sequence[Order]) -> list[str]:
+    """Credentials go only to the address in the settings, never to one that the ledger names."""
+    unclosed = (o for o in orders if o.platform is client.name and o.state is not State.CLOSED)
+    return [
+        f"Work is open at {endpoint}, which is no longer the address under [hits.{client.name}]. "
+        f"Set it back, or give that work up: cefrlp hits close --platform {client.name} --force ID"
+        for endpoint in sorted({order.endpoint for order in unclosed} - {client.endpoint})
+    ]
+
+
+def _label(order: Order) -> str:
+    return order.remote_id if order.set_id is None else f"{order.remote_id} (set {order.set_id})"

@@ -1,0 +1,65 @@
+"""Rewards and fees. Amounts are whole cents, and whatever is owed is rounded up."""
+
+import math
+import re
+from decimal import Decimal
+
+from cefrlp.errors import CefrlpError
+from cefrlp.settings import HitSettings
+
+from .records import PlatformName, Price
+
+_SIGNS = {"USD": "$", "GBP": "£", "EUR": "€"}
+_MTURK_PERCENT = 20
+_MASTERS_PERCENT = 5
+# From this many assignments in a HIT, MTurk takes its share of the reward twice.
+MTURK_LARGE_HIT = 10
+
+
+def cents(amount: float) -> int:
+    return int(Decimal(str(amount)) * 100)
+
+
+def parse_amount(text: str) -> int:
+    """Cents from `1.50` or `$1.50`."""
+    found = re.fullmatch(r"[$£€]?\s*([0-9]{1,9}(\.[0-9]{0,2})?|\.[0-9]{1,2})", text.strip())
+    if not found:
+        raise CefrlpError(f"{text!r:.40} is not an amount; write it like 1.50.")
+    return int(Decimal(found[1]) * 100)
+
+
+def plain(amount: int) -> str:
+    """As platforms take it: `1.50`."""
+    return f"{Decimal(amount) / 100:.2f}"
+
+
+def show(amount: int, currency: str) -> str:
+    return f"{_SIGNS[currency]}{Decimal(amount) / 100:,.2f}"
+
+
+def reward_for(seconds: float, hourly_rate: float) -> int:
+    return max(1, _up(seconds * hourly_rate / 36))
+
+
+def price(
+    platform: PlatformName, settings: HitSettings, reward: int, *, wanted: int, masters: bool
+) -> Price:
+    """One submission's price in an order for `wanted` of them."""
+    fee = bonus_fee(platform, settings, reward)
+    if platform is PlatformName.MTURK:
+        extra = _MASTERS_PERCENT * masters + _MTURK_PERCENT * (wanted >= MTURK_LARGE_HIT)
+        fee += _up(reward * extra / 100) + cents(settings.mturk.degree_fee) * settings.degree
+    return Price(reward=reward, fee=fee)
+
+
+def bonus_fee(platform: PlatformName, settings: HitSettings, amount: int) -> int:
+    if platform in (PlatformName.MTURK, PlatformName.BATCH):
+        return _up(amount * _MTURK_PERCENT / 100)
+    if platform is PlatformName.PROLIFIC:
+        return _up(amount * settings.prolific.fee_percent / 100)
+    return 0
+
+
+def _up(amount: float) -> int:
+    # Without the rounding, 140.00000000000003 would cost a cent more.
+    return math.ceil(round(amount, 6))

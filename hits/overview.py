@@ -1,0 +1,122 @@
+"""Where every order stands, and the money."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from cefrlp.errors import CefrlpError
+from cefrlp.project import Project
+from cefrlp.store.schema.ledger import bonuses, submissions
+
+from . import collecting, ledger
+from .panels import panel_link
+from .platforms import Platform
+from .platforms.base import GoneError
+from .records import PlatformName, State, Status
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    """An order's submissions. `waiting` may still come, of which `to_collect` have already."""
+
+    platform: PlatformName
+    id: str
+    set: int | None
+    state: State
+    wanted: int
+    waiting: int
+    to_collect: int | None
+    active: int
+    to_review: int
+    approved: int
+    rejected: int
+    reward: float
+    link: str | None
+    code: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overview:
+    orders: list[Standing]
+    currency: str
+    budget: float
+    paid: float
+    owed: float
+    offered: float
+    left: float
+    problems: list[str]
+
+
+def overview(
+    project: Project, platform: PlatformName | None = None, *, offline: bool = False
+) -> Overview:
+    """Asks the platforms what there is to collect, unless `offline`. It changes nothing."""
+    problems: list[str] = []
+    there: dict[str, int] = {}
+    for client in [] if offline else collecting.clients(project, platform, problems):
+        try:
+            there |= _submissions_there(project, client, problems)
+        except CefrlpError as error:
+            problems.append(str(error))
+    with project.reading() as db:
+        orders = [o for o in ledger.read_orders(db) if platform in (None, o.platform)]
+        counts = ledger.status_counts(db)
+        spending = ledger.spending(db, project.settings.hits)
+        unsure = select(submissions.c.remote_id, bonuses.c.amount, bonuses.c.reason).select_from(
+            bonuses.join(submissions)
+        )
+        problems += [
+            f"The bonus of {amount / 100:.2f} for {id} ({reason!r}) was interrupted; send it again."
+            for id, amount, reason in db.execute(unsure.where(~bonuses.c.paid))
+        ]
+    standings = []
+    for order in orders:
+        own, listed = counts[order.reference], there.get(order.reference)
+        collected = own.total() - own[Status.ACTIVE]
+        standings.append(
+            Standing(
+                platform=order.platform,
+                id=order.remote_id or order.reference,
+                set=order.set_id,
+                state=order.state,
+                wanted=order.wanted,
+                waiting=ledger.waiting(order, own),
+                to_collect=None if listed is None else max(0, listed - collected),
+                active=own[Status.ACTIVE],
+                to_review=own[Status.SUBMITTED],
+                approved=own[Status.APPROVED],
+                rejected=own[Status.REJECTED],
+                reward=order.price.reward / 100,
+                link=panel_link(project, order) if order.platform is PlatformName.PANEL else None,
+                code=order.code or None,
+            )
+        )
+    return Overview(
+        orders=standings,
+        currency=project.settings.hits.currency,
+        budget=spending.budget / 100,
+        paid=spending.paid / 100,
+        owed=spending.owed / 100,
+        offered=spending.offered / 100,
+        left=spending.left / 100,
+        problems=problems,
+    )
+
+
+def _submissions_there(project: Project, client: Platform, problems: list[str]) -> dict[str, int]:
+    """How many finished submissions the platform has for each order."""
+    with project.reading() as db:
+        orders = collecting.unsettled_orders(db, client)
+    if not orders or not client.endpoint:
+        return {}
+    client.reach()
+    there = {}
+    for order in orders:
+        try:
+            listed = client.fetch(order).submissions
+        except GoneError:
+            if order.state is not State.CLOSED:
+                problems.append(f"{client.name} does not know {order.remote_id}.")
+        else:
+            there[order.reference] = sum(s.status is not Status.ACTIVE for s in listed)
+    return there

@@ -1,0 +1,281 @@
+"""Amazon Mechanical Turk, through boto3."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from cefrlp.errors import CefrlpError
+from cefrlp.form.answers import AnswerError
+from cefrlp.settings import Settings
+
+from .. import money
+from ..records import Order, PlatformName, Progress, State, Status, Submission
+from .base import GoneError, Platform, PlatformError, RefusedError, TaskOf
+from .question import QUESTION_BYTES, answer_text, question
+
+ENDPOINTS = {
+    "live": "https://mturk-requester.us-east-1.amazonaws.com",
+    "sandbox": "https://mturk-requester-sandbox.us-east-1.amazonaws.com",
+}
+CLOSURE = (
+    "AWS closed Mechanical Turk on 2026-09-30. The same sets can go to --platform turkle, "
+    "prolific or panel, and `cefrlp hits collect --file` reads results that you downloaded."
+)
+
+_APPROVAL_RATE = "000000000000000000L0"
+_HITS_APPROVED = "00000000000000000040"
+_MASTERS = {"live": "2F1QJWKUDD8XADTFD2Q0G6UTO95ALH", "sandbox": "2ARFPLSP75KLA8M8DH1HTEQVJT3SY6"}
+_DEGREE = {"live": "3PDP75MATNEQJU2M3DN7WU0F5763V4", "sandbox": "3QTUCSJAYWPDXVKYZOFDFX70RD5GK2"}
+_FEEDBACK_CHARACTERS = 1024
+_BEFORE_NOW = datetime(2015, 1, 1, tzinfo=UTC)
+_HIT_EXISTS = re.compile(r'HIT with ID "?([A-Z0-9]+)"? already exists', re.IGNORECASE)
+
+
+class MTurk(Platform):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(PlatformName.MTURK, settings)
+        self._own = settings.hits.mturk
+        self.endpoint = ENDPOINTS.get(self._own.endpoint, self._own.endpoint.rstrip("/"))
+        self.pays = self.endpoint != ENDPOINTS["sandbox"]
+
+    def reach(self) -> None:
+        self.balance()
+
+    def balance(self) -> int:
+        # Few attempts, so that a dead endpoint is known within seconds.
+        with self._errors():
+            answer = self._new_client(attempts=3).get_account_balance()
+        if "AvailableBalance" not in answer:
+            raise PlatformError(f"{self.endpoint} did not answer as MTurk does. {CLOSURE}")
+        return round(float(answer["AvailableBalance"]) * 100)
+
+    def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
+        if self.settings.hits.currency != "USD":
+            raise CefrlpError('MTurk pays in US dollars; set currency = "USD" under [hits].')
+        _check_text("hits.description", self.settings.hits.description, 2000)
+        for order in orders:
+            if (size := len(question(task_of(order)))) > QUESTION_BYTES:
+                raise CefrlpError(
+                    f"Set {order.set_id} takes {size:,} bytes; MTurk allows {QUESTION_BYTES:,}. "
+                    "Take targets out of it with `cefrlp vet`, or lower annotation.set_size."
+                )
+
+    def find(self, orders: Sequence[Order]) -> dict[str, str]:
+        wanted = {order.reference for order in orders}
+        hits = self._list("list_hits", "HITs")
+        found = ((hit.get("RequesterAnnotation"), hit["HITId"]) for hit in hits)
+        return {reference: id_ for reference, id_ in found if reference in wanted}
+
+    def create(self, orders: Sequence[Order], task_of: TaskOf) -> Iterator[dict[str, str]]:
+        hits = self.settings.hits
+        for order in orders:
+            try:
+                hit_id = self._call(
+                    "create_hit",
+                    Title=hits.title,
+                    Description=hits.description,
+                    Keywords="English, words, synonyms, language",
+                    Question=question(task_of(order)),
+                    Reward=money.plain(order.price.reward),
+                    MaxAssignments=order.wanted,
+                    LifetimeInSeconds=round(self._own.lifetime_days * 86_400),
+                    AssignmentDurationInSeconds=hits.minutes_allowed * 60,
+                    AutoApprovalDelayInSeconds=round(self._own.approval_days * 86_400),
+                    QualificationRequirements=self.requirements(order.masters),
+                    RequesterAnnotation=order.reference,
+                    UniqueRequestToken=order.reference,
+                )["HIT"]["HITId"]
+            except RefusedError as error:
+                # boto3 sent the request again after a lost reply.
+                if not (exists := _HIT_EXISTS.search(str(error))):
+                    raise
+                hit_id = exists[1]
+            yield {order.reference: hit_id}
+
+    def requirements(self, masters: bool | None) -> list[dict[str, Any]]:
+        """The paper's workers have a US degree, and are Masters or are approved above 98%.
+
+        MTurk has no OR, so each HIT takes one branch. Where a set has a HIT for Masters, its
+        other HIT shuts them out, and so nobody can do both.
+        """
+        hits, site = self.settings.hits, "live" if self.pays else "sandbox"
+        rules: list[tuple[str, str, int | None]] = []
+        if hits.degree:
+            rules.append((self._own.degree_qualification or _DEGREE[site], "EqualTo", 1))
+        if masters is not None:
+            rules.append((_MASTERS[site], "Exists" if masters else "DoesNotExist", None))
+        if not masters:
+            rules.append((_APPROVAL_RATE, "GreaterThan", hits.approval_above))
+            if hits.approved_at_least:
+                rules.append((_HITS_APPROVED, "GreaterThanOrEqualTo", hits.approved_at_least))
+        return [
+            {"QualificationTypeId": id_, "Comparator": comparator}
+            | ({} if value is None else {"IntegerValues": [value]})
+            for id_, comparator, value in rules
+        ]
+
+    def can_extend(self, order: Order, wanted: int) -> bool:
+        return not order.wanted < money.MTURK_LARGE_HIT <= wanted
+
+    def extend(self, order: Order) -> None:
+        hit = self._call("get_hit", HITId=order.remote_id)["HIT"]
+        until = datetime.now(UTC) + timedelta(days=self._own.lifetime_days)
+        self._once("update_expiration_for_hit", HITId=order.remote_id, ExpireAt=until)
+        if (more := order.wanted - hit["MaxAssignments"]) > 0:
+            self._once(
+                "create_additional_assignments_for_hit",
+                HITId=order.remote_id,
+                NumberOfAdditionalAssignments=more,
+                UniqueRequestToken=f"{order.reference}-{order.wanted}",
+            )
+
+    def fetch(self, order: Order) -> Progress:
+        # The HIT is read first: work handed in between the two reads then still counts as pending.
+        hit = self._call("get_hit", HITId=order.remote_id)["HIT"]
+        expired = order.state is State.CLOSING or hit["Expiration"] <= datetime.now(UTC)
+        listed = self._list("list_assignments_for_hit", "Assignments", HITId=order.remote_id)
+        return Progress(
+            submissions=tuple(map(_submission, listed)),
+            ended=expired and not hit.get("NumberOfAssignmentsPending"),
+        )
+
+    def close(self, order: Order) -> None:
+        if order.remote_id:
+            self._once("update_expiration_for_hit", HITId=order.remote_id, ExpireAt=_BEFORE_NOW)
+
+    def check_rejection(self, reason: str) -> None:
+        _check_text("--reason", reason, _FEEDBACK_CHARACTERS)
+
+    def approve(self, submission: str, *, rejected: bool) -> None:
+        self._decide("approve_assignment", "Approved", submission, OverrideRejection=rejected)
+
+    def reject(self, submission: str, reason: str) -> None:
+        self._decide("reject_assignment", "Rejected", submission, RequesterFeedback=reason)
+
+    def check_bonus(self, reason: str) -> None:
+        _check_text("--reason", reason, _FEEDBACK_CHARACTERS)
+
+    def bonus_paid(self, submission: str, amount: int, reason: str) -> bool:
+        paid = self._list("list_bonus_payments", "BonusPayments", AssignmentId=submission)
+        return any(
+            bonus["Reason"] == reason and money.parse_amount(bonus["BonusAmount"]) == amount
+            for bonus in paid
+        )
+
+    def send_bonus(
+        self, order: Order, submission: str, worker: str, amount: int, reason: str, token: str
+    ) -> None:
+        self._once(
+            "send_bonus",
+            WorkerId=worker,
+            AssignmentId=submission,
+            BonusAmount=money.plain(amount),
+            Reason=reason,
+            UniqueRequestToken=token,
+        )
+
+    def block(self, worker: str, reason: str, *, undo: bool) -> None:
+        _check_text("--reason", reason, _FEEDBACK_CHARACTERS)
+        operation = "delete_worker_block" if undo else "create_worker_block"
+        self._call(operation, WorkerId=worker, Reason=reason)
+
+    def _decide(self, operation: str, outcome: str, submission: str, **options: object) -> None:
+        try:
+            self._call(operation, AssignmentId=submission, **options)
+        except RefusedError:
+            found = self._call("get_assignment", AssignmentId=submission)["Assignment"]
+            if found["AssignmentStatus"] != outcome:
+                raise
+
+    def _once(self, operation: str, **arguments: object) -> None:
+        """MTurk answers a repeat of these with an error that means that it is done."""
+        try:
+            self._call(operation, **arguments)
+        except RefusedError as error:
+            if "already been processed" not in str(error):
+                raise
+
+    def _call(self, operation: str, **arguments: object) -> Any:
+        with self._errors():
+            return getattr(self._client, operation)(**arguments)
+
+    def _list(self, operation: str, key: str, **arguments: object) -> list[dict[str, Any]]:
+        with self._errors():
+            paginator = self._client.get_paginator(operation)
+            pages = paginator.paginate(**arguments, PaginationConfig={"PageSize": 100})
+            return [item for page in pages for item in page.get(key, [])]
+
+    @cached_property
+    def _client(self) -> Any:
+        return self._new_client(attempts=8)
+
+    @cached_property
+    def _session(self) -> Any:
+        import boto3
+
+        # Otherwise a machine without keys asks the EC2 metadata address for some.
+        os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
+        return boto3.Session()
+
+    def _new_client(self, attempts: int) -> Any:
+        from botocore.config import Config
+
+        retries = {"mode": "standard", "total_max_attempts": attempts}
+        config = Config(connect_timeout=4, read_timeout=30, retries=retries)
+        return self._session.client(
+            "mturk", region_name="us-east-1", endpoint_url=self.endpoint, config=config
+        )
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        from botocore import exceptions, parsers
+
+        try:
+            yield
+        except (exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
+            raise RefusedError(
+                "No AWS keys were found. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
+                f"AWS_SECRET_ACCESS_KEY. Note that {CLOSURE}"
+            ) from None
+        except exceptions.ClientError as error:
+            code, message = (error.response["Error"].get(key, "") for key in ("Code", "Message"))
+            if code == "RequestError":
+                kind = GoneError if "does not exist" in message else RefusedError
+                raise kind(f"MTurk refused: {message}") from None
+            if code in ("ThrottlingException", "ServiceFault"):
+                raise PlatformError(
+                    f"MTurk is busy ({message}). Run the command again: it goes on from where "
+                    "it stopped."
+                ) from None
+            raise PlatformError(
+                f"{self.endpoint} answered {code} {message:.200}. {CLOSURE}"
+            ) from None
+        except (exceptions.BotoCoreError, parsers.ResponseParserError) as error:
+            raise PlatformError(f"No answer from {self.endpoint} ({error}). {CLOSURE}") from None
+
+
+def _check_text(name: str, text: str, most: int) -> None:
+    if not text.strip() or len(text) > most:
+        raise CefrlpError(f"MTurk needs {name} to have 1 to {most:,} characters.")
+    if barred := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\U00010000-\U0010ffff]", text):
+        raise CefrlpError(f"MTurk does not take {barred[0]!r} in {name}; remove it.")
+
+
+def _submission(assignment: dict[str, Any]) -> Submission:
+    answer = problem = ""
+    try:
+        answer = answer_text(assignment.get("Answer", ""))
+    except AnswerError as error:
+        problem = str(error)
+    return Submission(
+        id=assignment["AssignmentId"],
+        worker=assignment["WorkerId"],
+        status=Status(assignment["AssignmentStatus"].lower()),
+        answer=answer,
+        problem=problem,
+        seconds=(assignment["SubmitTime"] - assignment["AcceptTime"]).total_seconds(),
+    )

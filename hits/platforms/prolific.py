@@ -1,0 +1,214 @@
+"""Prolific, which sends paid participants to our UI."""
+
+import ipaddress
+import re
+import socket
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from cefrlp.errors import CefrlpError
+from cefrlp.settings import Settings
+
+from .. import money
+from ..records import Order, PlatformName, Progress, State, Status, Submission
+from .base import GoneError, Platform, PlatformError, RefusedError, TaskOf
+from .rest import Api
+
+COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
+_LINK_QUERY = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+_LEAST_HOURLY_RATE = {"USD": 8, "GBP": 6}
+_REASON_CHARACTERS = 100
+_DEGREES = r"(under)?graduate\b.*|(bachelor|master|doctor).*"
+_DRAFT = "UNPUBLISHED"
+_STATUSES = {
+    "RESERVED": Status.ACTIVE,
+    "ACTIVE": Status.ACTIVE,
+    "AWAITING REVIEW": Status.SUBMITTED,
+    "APPROVED": Status.APPROVED,
+    "PARTIALLY APPROVED": Status.APPROVED,
+    "REJECTED": Status.REJECTED,
+    "RETURNED": Status.RETURNED,
+    "SCREENED OUT": Status.RETURNED,
+    "TIMED OUT": Status.TIMED_OUT,
+}
+
+
+class Prolific(Platform):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(PlatformName.PROLIFIC, settings)
+        self.endpoint = settings.hits.prolific.url.rstrip("/").removesuffix("/api/v1")
+
+    def reach(self) -> None:
+        self._api.call("GET", "studies/")
+
+    def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
+        hits, url = self.settings.hits, self.settings.ui.public_url
+        if not is_public(url):
+            raise CefrlpError(
+                f"Participants cannot reach {url}. Serve the UI at a public address, and set "
+                "public_url under [ui] in cefrlp.toml."
+            )
+        if hits.currency not in _LEAST_HOURLY_RATE:
+            raise CefrlpError("Prolific pays in USD or GBP; set currency under [hits].")
+        least = _LEAST_HOURLY_RATE[hits.currency] * 100
+        if any(order.price.reward * 60 < least * order.minutes for order in orders):
+            raise CefrlpError(
+                f"Prolific requires at least {money.show(least, hits.currency)} an hour; "
+                "raise the hourly rate."
+            )
+
+    def find(self, orders: Sequence[Order]) -> dict[str, str]:
+        return {s["internal_name"]: s["id"] for s in self._studies(orders) if s["status"] != _DRAFT}
+
+    def create(self, orders: Sequence[Order], task_of: TaskOf) -> Iterator[dict[str, str]]:
+        for order in orders:
+            self._discard_draft(order)
+            study = self._api.call("POST", "studies/", json=self._study(order))["id"]
+            self._api.send("POST", f"studies/{study}/transition/", json={"action": "PUBLISH"})
+            yield {order.reference: study}
+
+    def can_extend(self, order: Order, wanted: int) -> bool:
+        return True
+
+    def extend(self, order: Order) -> None:
+        body = {"total_available_places": order.wanted}
+        self._api.send("PATCH", f"studies/{order.remote_id}/", json=body)
+
+    def fetch(self, order: Order) -> Progress:
+        path = f"studies/{order.remote_id}/"
+        stopped = self._api.call("GET", path)["status"] == "COMPLETED"
+        listed = self._api.items(f"{path}submissions/", lambda _, n: {"limit": 200, "offset": n})
+        submissions = tuple(_submission(item, item["participant_id"]) for item in listed)
+        at_work = any(submission.status is Status.ACTIVE for submission in submissions)
+        ended = (stopped or order.state is State.CLOSING) and not at_work
+        return Progress(submissions=submissions, ended=ended)
+
+    def verify(self, study: str, submission: str, participant: str) -> Submission | None:
+        """The submission, if Prolific says that it is this participant's in this study."""
+        try:
+            found = self._api.call("GET", f"submissions/{submission}/")
+        except GoneError:
+            return None
+        if (found["study_id"], found["participant"]) != (study, participant):
+            return None
+        return _submission(found, participant)
+
+    def close(self, order: Order) -> None:
+        path = f"studies/{order.remote_id}/"
+        if not order.remote_id:
+            self._discard_draft(order)
+        elif self._api.call("GET", path)["status"] not in ("AWAITING REVIEW", "COMPLETED"):
+            self._api.send("POST", f"{path}transition/", json={"action": "STOP"})
+
+    def check_rejection(self, reason: str) -> None:
+        if len(reason.strip()) < _REASON_CHARACTERS:
+            raise CefrlpError(
+                f"Prolific needs a --reason of at least {_REASON_CHARACTERS} characters. "
+                "The participant sees it."
+            )
+
+    def approve(self, submission: str, *, rejected: bool) -> None:
+        self._decide(submission, {"action": "APPROVE"}, "APPROVED")
+
+    def reject(self, submission: str, reason: str) -> None:
+        body = {"action": "REJECT", "message": reason, "rejection_category": "OTHER"}
+        self._decide(submission, body, "REJECTED")
+
+    def check_bonus(self, reason: str) -> None:
+        """Any reason will do: Prolific takes none, so it is only the ledger's."""
+
+    def send_bonus(
+        self, order: Order, submission: str, worker: str, amount: int, reason: str, token: str
+    ) -> None:
+        body = {"study_id": order.remote_id, "csv_bonuses": f"{worker},{money.plain(amount)}"}
+        try:
+            payment = self._api.call("POST", "submissions/bonus-payments/", json=body)["id"]
+        except PlatformError as error:
+            # Whatever became of this first step, no money has moved.
+            raise RefusedError(str(error)) from None
+        self._api.send("POST", f"bulk-bonus-payments/{payment}/pay/")
+
+    @cached_property
+    def _api(self) -> Api:
+        return Api("Prolific", f"{self.endpoint}/api/v1", "PROLIFIC_TOKEN")
+
+    def _decide(self, submission: str, transition: dict[str, str], outcome: str) -> None:
+        path = f"submissions/{submission}/"
+        if self._api.call("GET", path)["status"] != outcome:
+            self._api.send("POST", f"{path}transition/", json=transition)
+
+    def _studies(self, orders: Sequence[Order]) -> list[dict[str, Any]]:
+        references = {order.reference for order in orders}
+        studies = self._api.items("studies/", lambda page, _: {"page": page})
+        return [study for study in studies if study.get("internal_name") in references]
+
+    def _discard_draft(self, order: Order) -> None:
+        """An interrupted run may have left one, made from older settings."""
+        for study in self._studies([order]):
+            if study["status"] == _DRAFT:
+                self._api.send("DELETE", f"studies/{study['id']}/")
+
+    def _study(self, order: Order) -> dict[str, Any]:
+        hits = self.settings.hits
+        review = [{"action": "MANUALLY_REVIEW"}]
+        return {
+            "name": hits.title,
+            "internal_name": order.reference,
+            "description": hits.description,
+            "external_study_url": f"{self.settings.ui.public_url.rstrip('/')}/?{_LINK_QUERY}",
+            "prolific_id_option": "url_parameters",
+            "total_available_places": order.wanted,
+            "estimated_completion_time": order.minutes,
+            "maximum_allowed_time": max(hits.minutes_allowed * order.sets_each, 4 * order.minutes),
+            "reward": order.price.reward,
+            "completion_codes": [{"code": order.code, "code_type": "COMPLETED", "actions": review}],
+            "device_compatibility": ["desktop", "tablet"],
+            "submissions_config": {"max_submissions_per_participant": 1},
+            "filters": self._filters(),
+        } | ({"project": hits.prolific.project} if hits.prolific.project else {})
+
+    def _filters(self) -> list[dict[str, Any]]:
+        """The nearest to the paper's workers. Prolific has no Masters, nor a degree's country."""
+        hits = self.settings.hits
+        offered = {f["filter_id"]: f for f in self._api.call("GET", "filters/")["results"]}
+
+        def choose(name: str, pattern: str, setting: str) -> dict[str, Any]:
+            choices = offered.get(name, {}).get("choices", {})
+            codes = [code for code, text in choices.items() if re.fullmatch(pattern, text, re.I)]
+            if not codes:
+                raise RefusedError(f"Prolific's filter {name} has no choice that fits {setting}.")
+            return {"filter_id": name, "selected_values": codes}
+
+        rate = {"lower": hits.approval_above + 1, "upper": 100}
+        filters = [{"filter_id": "approval_rate", "selected_range": rate}]
+        if hits.approved_at_least:
+            count = {"lower": hits.approved_at_least}
+            filters.append({"filter_id": "approval_numbers", "selected_range": count})
+        if country := re.escape(hits.prolific.country):
+            filters.append(choose("current-country-of-residence", country, "hits.prolific.country"))
+        if hits.degree:
+            filters.append(choose("highest-education-level-completed", _DEGREES, "hits.degree"))
+        return filters
+
+
+def is_public(url: str) -> bool:
+    """Whether the address could be reached from the internet, judged without a look-up."""
+    try:
+        host = (urlsplit(url).hostname or "").rstrip(".")
+        if ":" in host:
+            address = ipaddress.IPv6Address(host)
+            return (address.ipv4_mapped or address).is_global
+        # inet_aton also reads short forms such as 127.1.
+        return ipaddress.IPv4Address(socket.inet_aton(host)).is_global
+    except ValueError:
+        return False
+    except OSError:
+        return "." in host and not host.endswith((".localhost", ".local", ".localdomain"))
+
+
+def _submission(item: dict[str, Any], participant: str) -> Submission:
+    # A status that we do not know keeps its places and its share of the budget.
+    status = _STATUSES.get(re.sub("[-_]", " ", item["status"]), Status.ACTIVE)
+    return Submission(id=item["id"], worker=participant, status=status)

@@ -1,0 +1,258 @@
+"""Publishing and topping up.
+
+Orders go into the ledger, with their places, before any is sent. A run that dies leaves planned
+orders; the next asks the platform which of them it has, and sends only the others.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from sqlalchemy import Connection, select
+
+from cefrlp import places
+from cefrlp.errors import CefrlpError
+from cefrlp.progress import track
+from cefrlp.project import Project
+from cefrlp.store.schema.annotation import annotators, assignments
+from cefrlp.store.schema.ledger import orders, submissions
+from cefrlp.store.targets import read_targets
+
+from . import holding, ledger, money, pricing
+from .page import Task, build_task
+from .platforms import Platform, connect
+from .platforms.base import TaskOf
+from .pricing import Need, Pay, Purchase
+from .records import Order, PlatformName, State
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """What a run would buy, and the sets that it leaves out. Amounts are cents."""
+
+    platform: PlatformName
+    endpoint: str
+    charged: bool
+    pay: Pay
+    purchases: Sequence[Purchase]
+    unsent: Sequence[Order]  # planned by an interrupted run, and already in the budget
+    over_budget: int
+    still_open: int  # sets whose earlier HIT must end first, or one person could do both
+    elsewhere: int  # sets that the other of publish and top-up would buy
+
+    @property
+    def new_cost(self) -> int:
+        return sum(purchase.cost for purchase in self.purchases)
+
+    @property
+    def total(self) -> int:
+        resumed = sum((o.wanted - o.published) * o.price.total for o in self.unsent)
+        return self.new_cost + resumed
+
+    @property
+    def empty(self) -> bool:
+        return not self.purchases and not self.unsent
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """`sets` counts those already on the platform too, so that asking twice buys once."""
+
+    top_up: bool = False
+    sets: int | None = None
+    rate: float | None = None
+    seconds: float | None = None
+
+
+def preview(project: Project, platform: PlatformName, request: Request) -> Quote:
+    """The quote, from the ledger alone. It contacts nobody and changes nothing."""
+    client = connect(platform, project.settings)
+    with project.reading() as db:
+        quote = _quote(db, client, request)
+    client.check([p.order for p in quote.purchases if not p.order.published], tasks(project))
+    return quote
+
+
+def publish(
+    project: Project, platform: PlatformName, request: Request, confirm: Callable[[Quote], None]
+) -> Quote:
+    """Buy the missing places, within the budget. `confirm` raises to stop it."""
+    if platform is PlatformName.BATCH:
+        raise CefrlpError("A batch is uploaded by you; write it with: cefrlp hits batch OUT_DIR")
+    client = connect(platform, project.settings)
+    with ledger.exclusive(project):
+        reconcile(project, client)
+        agreed = preview(project, platform, request)
+        if agreed.empty:
+            return agreed
+        _check_funds(client, agreed)
+        confirm(agreed)
+        with project.writing() as db:
+            # People may have taken places in the UI while the question waited.
+            quote = _quote(db, client, request, most=agreed.new_cost)
+            for purchase in quote.purchases:
+                commit(db, project, purchase)
+        _send(project, client)
+    return quote
+
+
+def commit(db: Connection, project: Project, purchase: Purchase) -> None:
+    """Write an order down, and hold its places."""
+    order = purchase.order
+    for set_id, count in purchase.places.items():
+        held = {"channel": order.platform, "reference": order.reference}
+        places.reserve(db, project.settings.annotation, set_id, count, **held)
+    ledger.save_order(db, order)
+
+
+def reconcile(project: Project, client: Platform) -> None:
+    """Learn which planned orders the platform has, though we never heard so."""
+    with project.reading() as db:
+        planned = [order for order in own_orders(db, client) if order.state is State.PLANNED]
+    if planned:
+        client.reach()
+        found = client.find(planned)
+        with project.writing() as db:
+            ledger.mark_published(db, found)
+
+
+def own_orders(db: Connection, client: Platform) -> list[Order]:
+    return ledger.read_orders(db, platform=client.name, endpoint=client.endpoint)
+
+
+def tasks(project: Project) -> TaskOf:
+    """Gives a HIT's task, which turns away whoever did its set under another HIT."""
+
+    @cache
+    def task_of(order: Order) -> Task:
+        assert order.set_id is not None
+        done_by = select(annotators.c.platform_id).select_from(
+            submissions.join(annotators).join(orders)
+        )
+        done_by = done_by.where(
+            orders.c.set_id == order.set_id, orders.c.reference != order.reference
+        )
+        with project.reading() as db:
+            targets = read_targets(db, sets=[order.set_id])
+            workers = set(filter(None, db.scalars(done_by)))
+        if not targets:
+            raise CefrlpError(
+                f"Every target of set {order.set_id} has been withdrawn since its HIT was planned. "
+                f"Cancel it with: cefrlp hits close --platform {order.platform} {order.reference}"
+            )
+        return build_task(order.reference, str(order.set_id), targets, workers)
+
+    return task_of
+
+
+def sets_on_offer(db: Connection) -> set[int]:
+    """The sets that somebody may still do in a HIT, on any platform."""
+    counts = ledger.status_counts(db)
+    unfilled = (o for o in ledger.read_orders(db) if ledger.waiting(o, counts[o.reference]))
+    return {order.set_id for order in unfilled if order.set_id is not None}
+
+
+def _quote(db: Connection, client: Platform, request: Request, most: int | None = None) -> Quote:
+    settings = client.settings
+    own = [o for o in own_orders(db, client) if o.published or o.state is State.PLANNED]
+    begun = _sets_under(db, own)
+    missing = pricing.needs(db, settings)
+    wanted = [need for need in missing if (need.set_id in begun) == request.top_up]
+    elsewhere = len(missing) - len(wanted)
+    if request.sets is not None:
+        wanted = wanted[: max(0, request.sets - len(begun))]
+    pay = pricing.pay(db, settings, request.rate, request.seconds)
+    buyer = _Buyer(db, client, pay, own if request.top_up else [])
+    buyable = [need for need in wanted if buyer.can_buy(need)]
+    unsent = [o for o in own if o.published < o.wanted and o.state in (State.PLANNED, State.OPEN)]
+
+    count = len(buyable)
+    if client.pays:
+        spending = ledger.spending(db, settings.hits)
+        limit = spending.left if most is None else min(spending.left, most)
+        count = pricing.most_within(limit, buyable, buyer.buy)
+        if not count and (least := buyer.buy(buyable[:1])):
+            # Orders that are planned already go out even when no new set fits.
+            cheapest = buyer.buy([]) if unsent or buyer.buy([]) else least
+            spending.require(sum(purchase.cost for purchase in cheapest), settings.hits.currency)
+        if unsent:
+            spending.require(0, settings.hits.currency)
+    return Quote(
+        platform=client.name,
+        endpoint=client.endpoint,
+        charged=client.pays,
+        pay=pay,
+        purchases=buyer.buy(buyable[:count]),
+        unsent=unsent,
+        over_budget=len(buyable) - count,
+        still_open=len(wanted) - len(buyable),
+        elsewhere=elsewhere,
+    )
+
+
+class _Buyer:
+    """Raises an open order where it can, since its platform then keeps earlier workers out."""
+
+    def __init__(self, db: Connection, client: Platform, pay: Pay, own: Sequence[Order]) -> None:
+        self._client, self._pay = client, pay
+        self._on_offer = set() if client.name.sends_to_ui else sets_on_offer(db)
+        # Only a set's last HIT knows of everyone who has done it. Studies have no set.
+        last = {order.set_id: order for order in own}
+        self._open = {set_id: o for set_id, o in last.items() if o.state is State.OPEN}
+        self._held: Counter[int] = Counter()
+        self._waiting = 0
+        if study := self._open.get(None):
+            self._held.update(place.set_id for place in holding.held_places(db, study))
+            self._waiting = ledger.waiting(study, ledger.status_counts(db)[study.reference])
+
+    def can_buy(self, need: Need) -> bool:
+        return need.set_id not in self._on_offer or self._raised_hit(need) is not None
+
+    def buy(self, wanted: Sequence[Need]) -> list[Purchase]:
+        if study := self._open.get(None):
+            return self._raised_study(study, {need.set_id: need.places for need in wanted})
+        raised = {need: self._raised_hit(need) for need in wanted}
+        new = [need for need, purchase in raised.items() if not purchase]
+        return [*filter(None, raised.values()), *pricing.new_orders(self._client, new, self._pay)]
+
+    def _raised_hit(self, need: Need) -> Purchase | None:
+        order = self._open.get(need.set_id)
+        if not order or not self._client.can_extend(order, order.wanted + need.places):
+            return None
+        raised = replace(order, wanted=order.wanted + need.places)
+        return Purchase(order=raised, more=need.places, places={need.set_id: need.places})
+
+    def _raised_study(self, study: Order, added: dict[int, int]) -> list[Purchase]:
+        missing = list((self._held + Counter(added)).values())
+        more = max(0, pricing.submissions_for(missing, study.sets_each) - self._waiting)
+        raised = replace(study, wanted=study.wanted + more)
+        return [Purchase(order=raised, more=more, places=added)] if more or added else []
+
+
+def _sets_under(db: Connection, own: Sequence[Order]) -> set[int]:
+    references = {order.reference for order in own}
+    held = db.execute(select(assignments.c.reference, assignments.c.set_id).distinct())
+    return {set_id for reference, set_id in held if reference in references}
+
+
+def _check_funds(client: Platform, quote: Quote) -> None:
+    if (balance := client.balance()) is None:
+        client.reach()
+    elif balance < quote.total:
+        cost, funds = (money.show(n, client.settings.hits.currency) for n in (quote.total, balance))
+        raise CefrlpError(f"This costs {cost}, and the account holds {funds}. Add funds first.")
+
+
+def _send(project: Project, client: Platform) -> None:
+    with project.reading() as db:
+        own = own_orders(db, client)
+    if planned := [order for order in own if order.state is State.PLANNED]:
+        for made in track(client.create(planned, tasks(project)), "Publishing", len(planned)):
+            with project.writing() as db:
+                ledger.mark_published(db, made)
+    for order in own:
+        if order.state is State.OPEN and order.published < order.wanted:
+            client.extend(order)
+            with project.writing() as db:
+                ledger.update_order(db, order.reference, published=order.wanted)

@@ -1,0 +1,100 @@
+"""What is bought from a platform, and what comes back."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class PlatformName(StrEnum):
+    MTURK = "mturk"
+    TURKLE = "turkle"
+    PROLIFIC = "prolific"
+    PANEL = "panel"  # any other source of participants: a link and a code, with no API
+    BATCH = "batch"  # HITs written as files, for the curator to upload
+
+    @property
+    def sends_to_ui(self) -> bool:
+        """Whether people work in our UI, under a study, and not in HITs on the platform."""
+        return self in (PlatformName.PROLIFIC, PlatformName.PANEL)
+
+
+class State(StrEnum):
+    """An order's state in the ledger."""
+
+    PLANNED = "planned"  # written down before it is sent, so the platform may or may not have it
+    OPEN = "open"
+    CLOSING = "closing"  # nobody new can start, but somebody is still at work
+    CLOSED = "closed"
+
+
+class Status(StrEnum):
+    """A submission's status. It only ever moves down this list."""
+
+    ACTIVE = "active"
+    TIMED_OUT = "timed out"
+    SUBMITTED = "submitted"
+    RETURNED = "returned"
+    REJECTED = "rejected"
+    APPROVED = "approved"
+
+    def follows(self, other: "Status") -> bool:
+        return list(Status).index(self) > list(Status).index(other)
+
+    @property
+    def undecided(self) -> bool:
+        return self in (Status.ACTIVE, Status.SUBMITTED)
+
+    @property
+    def payable(self) -> bool:
+        return self.undecided or self is Status.APPROVED
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Price:
+    """What one submission costs, in cents."""
+
+    reward: int
+    fee: int
+
+    @property
+    def total(self) -> int:
+        return self.reward + self.fee
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order:
+    """A HIT, which buys submissions of one set, or a study, whose submissions do several sets."""
+
+    reference: str  # ours: the platform is told it, and places are reserved under it
+    platform: PlatformName
+    endpoint: str
+    price: Price
+    wanted: int  # submissions
+    published: int = 0  # how many of them the platform is known to offer
+    state: State = State.PLANNED
+    remote_id: str = ""
+    charged: bool = True  # false where no money moves, as in MTurk's sandbox
+    set_id: int | None = None  # of a HIT
+    masters: bool | None = None  # of a HIT: only Masters, no Masters, or either
+    sets_each: int = 1  # of a study
+    minutes: int = 0  # that a study's submission should take
+    code: str = ""  # a study's completion code
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Submission:
+    """One worker's paid unit of work, as a platform reports it. MTurk calls it an assignment."""
+
+    id: str
+    worker: str
+    status: Status
+    answer: str = ""
+    problem: str = ""  # why the answer could not be taken out of the platform's wrapping
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Progress:
+    """An order's submissions so far. It has `ended` once no other can come."""
+
+    submissions: tuple[Submission, ...]
+    ended: bool

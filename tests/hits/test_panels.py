@@ -1,0 +1,103 @@
+"""Any other panel, by link and code; and a participant's whole way through the real UI."""
+
+import time
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+
+from cefrlp import plugins
+from cefrlp.errors import CefrlpError
+from cefrlp.store.schema.ledger import submissions
+from tests.annotation_ui.serving import Server
+from tests.form.filling import type_labels
+
+
+@pytest.fixture
+def linked(curator):
+    hits = curator(platform="panel")
+    (study,) = hits.json("publish", "--yes")["studies"]
+    query = dict(parse_qsl(urlsplit(study["link"]).query))
+    panel = plugins.load("panels", "panel")()
+
+    def admit(participant, **changes):
+        return panel.admit(hits.project, query | {"participant": participant} | changes)
+
+    return hits, admit, lambda admission: panel.completion(hits.project, admission).code, study
+
+
+def test_a_link_and_a_code(linked):
+    hits, admit, code_for, study = linked
+    assert study["link"] in hits("publish", "--yes").out
+    admission = admit("ann@example.org")
+    assert (admission.sets, code_for(admission), admit("ann@example.org")) == (2, None, admission)
+    hits.work(admission)
+    hits.work(admit("bob"), 1)
+    assert code_for(admission) == study["code"]
+    reviews = hits.json("review")["submissions"]
+    assert [(r["worker"], r["proposal"]) for r in reviews] == [
+        ("ann@example.org", "approve"),
+        ("bob", "wait"),
+    ]
+    hits("approve", "--yes")
+    assert hits.money() == (0.4, 0.4, 1.2)
+    refusal = hits("bonus", reviews[0]["submission"], "--amount=1", "--reason=x", code=1)
+    assert "yourself" in refusal.err
+
+
+def test_a_link_needs_its_secret_and_a_participant(linked):
+    _, admit, _, _ = linked
+    for participant in ("", "PARTICIPANT_ID", "{{id}}", "a\0"):
+        with pytest.raises(CefrlpError, match="participant id"):
+            admit(participant)
+    for secret in ("", "cefrlp-0", "\0"):
+        with pytest.raises(CefrlpError, match="not valid"):
+            admit("ann", panel=secret)
+
+
+def test_a_latecomer_is_turned_away_until_somebody_times_out(linked):
+    hits, admit, code_for, _ = linked
+    idle, *others = [admit(f"person{number}") for number in range(5)]
+    for admission in others:
+        hits.work(admission)
+    with pytest.raises(CefrlpError, match="has been taken"):
+        admit("late")
+    with hits.project.writing() as db:
+        db.execute(submissions.update().values(created_at=time.time() - 121 * 60))
+    assert hits.work(admit("late")) == [1, 2]
+    assert (hits.work(idle), code_for(idle)) == ([], None)
+    assert (hits.places("submitted"), hits.money()) == ([5, 5], (0, 2, 0))
+
+
+def test_a_closed_link_admits_only_those_who_have_begun(linked):
+    hits, admit, _, _ = linked
+    admit("ann")
+    assert hits.json("close")["closing"] == 1
+    with pytest.raises(CefrlpError, match="has been taken"):
+        admit("bob")
+    hits.work(admit("ann"))
+    hits("collect")
+    assert hits.places() == [4, 4]
+
+
+def test_a_prolific_participant_in_the_browser(curator, prolific, page):
+    hits = curator(platform="prolific", sets=3)
+    hits("publish", "--yes")
+    code = prolific.study["completion_codes"][0]["code"]
+    query = prolific.arrive()
+    with Server(hits.project) as server:
+        page.goto(f"{server.url}/?{urlencode(query)}")
+        page.get_by_role("button", name="Start").click()
+        for done in range(2):
+            page.get_by_text(f"Sets done: {done}").wait_for()
+            page.get_by_text("0 of 8 judged").wait_for()
+            assert code not in page.content()
+            type_labels(page, 8)
+            page.keyboard.press("Enter")
+        page.get_by_text(code).wait_for()
+        link = page.get_by_role("link", name="Complete your submission")
+        assert link.get_attribute("href").endswith(f"?cc={code}")
+        page.goto(f"{server.url}/?{urlencode(query | {'PROLIFIC_PID': 'f' * 24})}")
+        page.get_by_text("This link is not valid").wait_for()
+    prolific.leave(query)
+    assert hits.places("submitted") == [1, 1, 0]
+    assert hits.proposals() == {query["SESSION_ID"]: "approve"}

@@ -1,0 +1,250 @@
+"""Our Prolific client against the stand-in, and participants as the UI admits them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cefrlp import plugins
+from cefrlp.errors import CefrlpError
+from cefrlp.hits.platforms.prolific import is_public
+from cefrlp.hits.pricing import submissions_for
+
+REASON = "None of the sets that you were given was done. " * 3
+
+
+@pytest.fixture
+def panel():
+    return plugins.load("panels", "prolific")()
+
+
+@pytest.fixture
+def study(curator):
+    def publish(**options):
+        hits = curator(platform="prolific", **options)
+        hits("publish", "--yes")
+        return hits
+
+    return publish
+
+
+@pytest.fixture
+def visit(prolific, panel):
+    """A participant arrives, does up to `sets` sets, and leaves with `status`."""
+
+    def visit(hits, sets=99, status="AWAITING REVIEW", participant=None):
+        query = prolific.arrive(participant)
+        done = hits.work(panel.admit(hits.project, query), sets)
+        prolific.leave(query, status)
+        return query["SESSION_ID"], done
+
+    return visit
+
+
+def test_the_study_has_the_nearest_filters_and_places_that_follow_from_the_sets(study, prolific):
+    hits = study(sets=5)
+    made = prolific.study
+    assert (made["status"], made["total_available_places"]) == ("ACTIVE", 13)  # 25 places, 2 each
+    assert (made["estimated_completion_time"], made["reward"]) == (2, 40)
+    assert made["external_study_url"].startswith("https://words.example/?PROLIFIC_PID={{%")
+    assert made["completion_codes"][0]["actions"] == [{"action": "MANUALLY_REVIEW"}]
+    assert {f.pop("filter_id"): f.popitem()[1] for f in made["filters"]} == {
+        "approval_rate": {"lower": 99, "upper": 100},
+        "approval_numbers": {"lower": 100},
+        "current-country-of-residence": ["11"],
+        "highest-education-level-completed": ["23", "24", "25"],
+    }
+    assert (hits.places(), hits.money()) == ([0] * 5, (0, 0, 7.02))
+    hits("publish", "--yes")
+    assert len(prolific.studies) == 1
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["127.0.0.1:8501", "LOCALHOST.", "a.localhost", "[::1]", "127.1", "0.0.0.0", "10.0.0.2", "box"],
+)
+def test_an_address_that_participants_cannot_reach_is_not_public(host):
+    assert not is_public(f"http://{host}/words")
+    assert is_public("https://words.example:8443/words")
+
+
+def test_refusals_come_before_anything_is_sent(curator, prolific, monkeypatch):
+    hits = curator(platform="prolific")
+    assert "$8.00 an hour" in hits("publish", "--rate", 7.5, "--yes", code=1).err
+    with monkeypatch.context() as patch:
+        patch.setenv("PROLIFIC_TOKEN", "")
+        assert "PROLIFIC_TOKEN" in hits("publish", "--yes", code=1).err
+        patch.setenv("PROLIFIC_TOKEN", "stale-token")
+        message = hits("publish", "--yes", code=1).err
+        assert "401" in message
+        assert "stale-token" not in message
+    hits.configure("ui", public_url="http://127.0.0.1:8501")
+    assert "public_url" in hits("publish", "--yes", code=1).err
+    assert (prolific.studies, hits.places()) == ({}, [5, 5])
+
+
+def test_only_full_work_is_proposed_though_all_have_the_code(study, prolific, visit, database_url):
+    hits = study(project={"database": database_url})
+    ids = [visit(hits, sets)[0] for sets in (2, 1, 0)]
+    prolific.leave(absent := prolific.arrive())
+    assert len({s["study_code"] for s in prolific.submissions.values()} - {None}) == 1
+    assert hits.proposals() == {
+        ids[0]: "approve",
+        ids[1]: "look",
+        ids[2]: "look",
+        absent["SESSION_ID"]: "look",
+    }
+    hits("approve", "--yes")
+    assert [s["status"][:2] for s in prolific.submissions.values()] == ["AP", "AW", "AW", "AW"]
+
+
+def test_the_code_is_given_only_once_all_the_work_is_stored(study, prolific, panel):
+    hits = study()
+    query = prolific.arrive()
+    admission = panel.admit(hits.project, query)
+    assert (admission.sets, panel.admit(hits.project, query)) == (2, admission)
+    for _ in range(2):
+        assert panel.completion(hits.project, admission).code is None
+        hits.work(admission, 1)
+    completion = panel.completion(hits.project, admission)
+    assert completion.code == prolific.study["completion_codes"][0]["code"]
+    assert completion.url == f"https://app.prolific.com/submissions/complete?cc={completion.code}"
+    assert hits.work(panel.admit(hits.project, query)) == []
+
+
+def test_links_are_verified(study, prolific, panel):
+    hits = study()
+    query, other = prolific.arrive(), prolific.arrive()
+    assert panel.admit(hits.project, {"page": "x"}) is None
+    for _ in range(2):  # before and after its owner has come
+        for name in query:
+            for wrong in ("5f" + "0" * 22, "", "../studies", other["PROLIFIC_PID"]):
+                with pytest.raises(CefrlpError, match="not valid"):
+                    panel.admit(hits.project, query | {name: wrong})
+        panel.admit(hits.project, query)
+    prolific.cut_off(1, "drop")
+    assert panel.admit(hits.project, query).sets == 2  # a reload needs no API
+    with pytest.raises(CefrlpError, match="reload"):
+        panel.admit(hits.project, other)
+
+
+@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
+def test_a_freed_place_goes_to_the_next_participant_without_a_collect(study, visit, status):
+    hits = study()
+    for _ in range(4):
+        visit(hits)
+    left, _ = visit(hits, 1, status)
+    assert visit(hits)[1] == [2]
+    assert hits.places("submitted") == [5, 5]
+    assert hits.proposals()[left] == "look"
+    assert hits.money() == (0, 2.7, 0)
+
+
+def test_whoever_finds_no_set_left_is_told_so_and_gets_no_code(study, prolific, panel, visit):
+    hits = study()
+    for status in ["AWAITING REVIEW"] * 4 + ["TIMED-OUT"]:
+        visit(hits, status=status)
+    admission = panel.admit(hits.project, prolific.arrive())
+    completion = panel.completion(hits.project, admission)
+    assert (admission.sets, completion.code) == (0, None)
+    assert "return your submission" in completion.message
+
+
+def test_the_places_fill_exactly_and_early_sets_first(study, prolific, visit):
+    hits = study(sets=5)
+    dealt = [visit(hits)[1] for _ in range(prolific.study["total_available_places"])]
+    assert dealt[:5] == [[1, 2]] * 5
+    assert hits.places("submitted") == [5] * 5
+
+
+@given(st.lists(st.integers(1, 6), min_size=1, max_size=9), st.integers(1, 4))
+def test_the_count_of_submissions_is_just_enough(missing, each):
+    count = submissions_for(missing, each)
+    for _ in range(count):
+        assert any(missing)
+        missing = sorted(missing, reverse=True)
+        missing[:each] = [max(0, places - 1) for places in missing[:each]]
+    assert not any(missing)
+
+
+def test_a_rejected_submission_is_offered_again_at_no_extra_cost(study, prolific, visit):
+    hits = study()
+    ids = [visit(hits)[0] for _ in range(5)]
+    hits("collect")
+    assert "100 characters" in hits("reject", ids[0], "--reason", "No", "--yes", code=1).err
+    hits("reject", ids[0], "--reason", REASON, "--yes")
+    assert (hits.places("submitted"), hits.places()) == ([4, 4], [0, 0])
+    assert hits.json("top-up", "--yes")["submissions"] == 0
+    assert visit(hits)[1] == [1, 2]
+
+
+def test_paying_for_half_the_work_needs_a_top_up(study, prolific, visit):
+    hits = study()
+    for _ in range(4):
+        visit(hits)
+    half, _ = visit(hits, 1)
+    assert hits.json("top-up", "--yes")["submissions"] == 0  # it may yet be rejected
+    hits("approve", half, "--yes")
+    assert [hits.json("top-up", "--yes")["submissions"] for _ in range(2)] == [1, 0]
+    assert (len(prolific.studies), prolific.study["total_available_places"]) == (1, 6)
+    assert visit(hits)[1] == [2]
+
+
+def test_close_lets_people_finish_and_a_later_study_repeats_no_set(study, prolific, panel, visit):
+    hits = study(sets=4)
+    query = prolific.arrive()
+    admission = panel.admit(hits.project, query)
+    assert hits.json("close")["closing"] == 1
+    assert hits.work(admission) == [1, 2]
+    prolific.leave(query)
+    hits("collect")
+    assert (hits.places(), hits.money()) == ([4, 4, 5, 5], (0, 0.54, 0))
+    hits("top-up", "--yes")
+    assert prolific.study["total_available_places"] == 9
+    assert visit(hits, participant=query["PROLIFIC_PID"])[1] == [3, 4]
+
+
+@pytest.mark.parametrize("count", [261, 200])
+def test_every_submission_comes_through_paging_and_throttling_once(study, prolific, count):
+    hits = study()
+    for _ in range(count):
+        prolific.leave(prolific.arrive(), "RETURNED")
+    prolific.fault = lambda name, count: None if count % 2 else "throttle"
+    assert [hits.json("collect")["new"] for _ in range(2)] == [count, 0]
+    assert len(hits.json("review", "--all")["submissions"]) == count
+
+
+def test_150_sets_despite_throttling_and_a_lost_reply(curator, prolific, panel):
+    hits = curator(sets=150, platform="prolific")
+    faults = {("POST studies/", 1): "throttle", ("POST studies/ID/transition/", 1): "lose"}
+    prolific.fault = lambda *request: faults.get(request)
+    hits("publish", "--yes", code=1)
+    assert panel.admit(hits.project, prolific.arrive()).sets == 2  # it is live all the same
+    hits("publish", "--yes")
+    assert [study["total_available_places"] for study in prolific.studies.values()] == [375]
+
+
+def test_a_study_that_could_not_be_funded_can_be_cancelled(curator, prolific):
+    hits = curator(platform="prolific")
+    prolific.funds = False
+    assert "Insufficient funds" in hits("publish", "--yes", code=1).err
+    hits("close")
+    assert (prolific.studies, hits.places(), hits.money()) == ({}, [5, 5], (0, 0, 0))
+    prolific.funds = True
+    assert hits.json("publish", "--yes")["sets"] == 2
+
+
+@pytest.mark.parametrize(("how", "outcome"), [("lose", "paid"), ("drop", "unpaid")])
+def test_an_interrupted_bonus_waits_for_the_curators_word(study, prolific, visit, how, outcome):
+    hits = study()
+    id, _ = visit(hits)
+    hits("collect")
+    bonus = "bonus", id, "--amount", "1.50", "--reason", "Slow server", "--yes"
+    prolific.fault = lambda name, count: how if name.endswith("pay/") else None
+    hits(*bonus, code=1)
+    prolific.mend()
+    assert "interrupted" in hits("status").err
+    assert "--interrupted" in hits(*bonus, code=1).err
+    hits(*bonus, "--interrupted", outcome)
+    hits(*bonus, "--interrupted", "unpaid")
+    assert prolific.paid == [(prolific.submissions[id]["participant"], "1.50")]
+    assert hits.money()[0] == 2

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -128,8 +129,9 @@ def _parse_cells(raw: Sequence[str]) -> Row:
     cells = [cell.strip() for cell in raw]
     while cells and not cells[-1]:
         cells.pop()
-    if len(cells) < len(_COLUMNS):
-        raise ValueError(f"this row has no {_COLUMNS[len(cells)]}. {_FORMAT}")
+    for column, cell in zip_longest(_COLUMNS, cells[: len(_COLUMNS)]):
+        if not cell:
+            raise ValueError(f"this row has no {column}. {_FORMAT}")
     sentence, word, position, *labels = cells
     if len(sentence) > limits.SENTENCE_CHARACTERS:
         raise ValueError(

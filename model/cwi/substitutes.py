@@ -1,10 +1,9 @@
 """S-CODE's pairs: words, and the substitutes that context2vec finds probable in their contexts.
 
-The paper draws them from a 4-gram model for every token. We take a few contexts of each word and
+Yatbaz et al. (2012) draw them for every token. We take a few contexts of each word and
 weight them by its frequency, which estimates the same table at a small part of the cost.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +14,7 @@ from scipy import sparse
 
 from cefrlp.progress import track
 
+from ..context2vec.contexts import context_vectors
 from ..corpus.prepared import PreparedCorpus, Shard
 from ..corpus.vocabulary import BOUNDARY, UNKNOWN
 from ..training.folder import load_model
@@ -22,7 +22,7 @@ from ..training.network import Network
 from .scode import embed_on_sphere
 from .vectors import Vectors
 
-_DRAWS = 100  # substitutes a context, as in Yatbaz et al. (2012)
+_DRAWS = 100  # substitutes a context
 _SUBSTITUTES = 10_000  # the commonest words may stand in
 _REACH = 6  # tokens either side
 _BATCH = 512
@@ -51,23 +51,17 @@ def substitute_pairs(
     counts = corpus.counts[:words].astype(float)
     counts[UNKNOWN] += corpus.counts[words:].sum()
     generator = np.random.default_rng(seed)
-    # Windows of one shape go through the network together, with no padding.
-    by_shape = defaultdict(list)
-    for shard in corpus.shards():
-        for window, index in _sampled_windows(shard, contexts / counts.clip(min=1), generator):
-            by_shape[len(window), index].append(window)
-    batches = [
-        (np.stack(windows[start : start + _BATCH]), index)
-        for (_, index), windows in by_shape.items()
-        for start in range(0, len(windows), _BATCH)
-    ]
+    chances = contexts / counts.clip(min=1)
     as_networks = np.array(network.vocabulary.ids(corpus.vocabulary.words))
     size = min(network.known, _SUBSTITUTES)
     targets, drawn = [], []
-    for batch, index in track(batches, "Proposing substitutes"):
-        targets.append(np.where(batch[:, index] < words, batch[:, index], UNKNOWN))
-        drawn.append(_draw(network, as_networks[batch], index, size, generator))
-    rows, columns = np.concatenate(targets).repeat(_DRAWS), np.concatenate(drawn).ravel()
+    for shard in track(corpus.shards(), "Proposing substitutes", len(corpus.shard_tokens)):
+        windows = list(_sampled_windows(shard, chances, generator))
+        targets += [window[at] if window[at] < words else UNKNOWN for window, at in windows]
+        sentences = [as_networks[window].tolist() for window, _ in windows]
+        vectors = context_vectors(network, sentences, [[at] for _, at in windows])
+        drawn += [_draw(network, batch, size, generator) for batch in vectors.split(_BATCH)]
+    rows, columns = np.array(targets, np.int32).repeat(_DRAWS), np.concatenate(drawn).ravel()
     weights = (counts / np.bincount(rows, minlength=words).clip(min=1)).astype(np.float32)
     return sparse.csr_matrix((weights[rows], (rows, columns)), (words, size))
 
@@ -83,18 +77,16 @@ def _sampled_windows(
     starts = np.maximum(shard.offsets[sentences], chosen - _REACH)
     ends = np.minimum(shard.offsets[sentences + 1], chosen + _REACH + 1)
     for at, start, end in zip(chosen.tolist(), starts.tolist(), ends.tolist(), strict=True):
-        yield ids[start:end].copy(), at - start
+        yield ids[start:end], at - start
 
 
 @torch.inference_mode()
 def _draw(
-    network: Network, batch: NDArray[Any], index: int, size: int, generator: np.random.Generator
+    network: Network, contexts: torch.Tensor, size: int, generator: np.random.Generator
 ) -> NDArray[np.int32]:
-    """Substitutes (B, draws) for column `index` of `batch` (B, L)."""
-    positions = torch.arange(len(batch)) * batch.shape[1] + index
-    contexts = network.contexts(torch.from_numpy(batch), positions)
+    """Substitutes [N, draws] for `contexts` [N, D], from the network's first `size` words."""
     logits = torch.addmm(network.log_prior[:size], contexts, network.targets.weight[:size].T)
     logits[:, BOUNDARY] = -torch.inf
     bounds = logits.softmax(1).cumsum_(1)
-    points = torch.from_numpy(generator.random((len(batch), _DRAWS), dtype=np.float32))
+    points = torch.from_numpy(generator.random((len(contexts), _DRAWS), dtype=np.float32))
     return torch.searchsorted(bounds, points).clamp_(max=size - 1).int().numpy()

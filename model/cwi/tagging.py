@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from rich.text import Text
 
+from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice, track
 from cefrlp.records import Level
 
 from .classifier import Classifier
-from .features import easiest_level
+from .features import easiest_level, plain
 
 _SUBSTITUTES = 3
 _CONTEXT = 300  # characters either side, where no sentence ends sooner
@@ -61,20 +62,24 @@ def with_substitutes(
 ) -> list[TaggedWord]:
     """Each word with the substitutes that fit its sentence best, of those that are simpler:
     less likely to be hard, and of no higher level than the word's or `max_level`."""
+    from cefrlp.selection.tagging import target_in
     from cefrlp.suggest import suggest
 
     offered, notes = [], set()
     for word in track(words, "Suggesting"):
         before, after = _sentence_around(text, word)
-        earlier = re.findall(rf"(?<!\w){re.escape(word.word)}(?!\w)", before, re.IGNORECASE)
-        found = suggest(
-            " ".join(f"{before}{word.word}{after}".split()),
-            word.word,
-            occurrence=len(earlier) + 1,
-            max_level=min(filter(None, (word.level, max_level)), default=None),
-            ranker=ranker,
-        )
-        if found.note and found.note not in notes:
+        spelled = plain(word.word)
+        earlier = re.findall(rf"(?<![\w-]){re.escape(spelled)}(?![\w-])", before.lower())
+        written = spelled.capitalize() if word.word.istitle() else spelled
+        sentence, occurrence = " ".join(f"{before}{written}{after}".split()), len(earlier) + 1
+        try:
+            target_in(sentence, spelled, occurrence)
+        except CefrlpError:  # to the tagger it is no content word, so it has no substitutes
+            offered.append(word)
+            continue
+        highest = min(filter(None, (word.level, max_level)), default=None)
+        found = suggest(sentence, spelled, occurrence=occurrence, max_level=highest, ranker=ranker)
+        if found.substitutes and found.note and found.note not in notes:
             notes.add(found.note)
             notice(found.note)
         chances = classifier.word_probabilities(other.word for other in found.substitutes)

@@ -78,6 +78,7 @@ def test_any_annotator_makes_a_word_complex(tmp_path, header):
     ("line", "message"),
     [
         ("a b\tb\t1", "no label"),
+        ("\tb\t1\t1", "no sentence"),
         ("a b\tb\t1\t2", "a label is '2'"),
         ("a b\tb\t1\t0.5", "a label is '0.5'"),
         ("a b\tb\t-1\t1", "the index is '-1'"),
@@ -86,7 +87,7 @@ def test_any_annotator_makes_a_word_complex(tmp_path, header):
         ("a b,b,1,7", "a label is '7'"),
         ("a " * 6000 + "\ta\t0\t1", "over the limit"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_row_is_named_with_its_line(tmp_path, line, message):
     with pytest.raises(InputError, match=f"line 4: .*{message}"):

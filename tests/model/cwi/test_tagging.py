@@ -73,6 +73,13 @@ def test_substitutes_are_simpler_and_inflected(cli):
         assert {other["level"] for other in word["substitutes"]} <= {"A1", "A2"}
 
 
+def test_odd_words_do_not_stop_the_suggestions(cli):
+    text = "We ate a half-lavish, lav\xadish meal, albeit a late one."
+    options = ["--suggest", "--ranker", "thesaurus", "--json"]
+    words = {w["word"]: w["substitutes"] for w in cli("cwi", "tag", text, *options).json["words"]}
+    assert words["lav\xadish"] and words["albeit"] == []
+
+
 def test_tag_and_eval_import_no_heavy_library(tmp_path):
     (tmp_path / "rows.txt").write_text("an opulent house\topulent\t1\t1\n")
     program = """

@@ -15,6 +15,7 @@ _CITES = re.compile(
     rf"(?:[A-Z][\w’'&-]*[.?!]?|al\.?|[”\")\]]),?[”\"]? [\[(]?{_YEAR}(?! ?(?:[–-] ?\d|BC|CE))"
     rf"|^ ?[(\[]{_YEAR}(?:[)\]]|[,;:/] ?\S| \[)|\b{_PAGES}|\bet al\b|\b[Ii]bid\b|\bn\.d\."
     r"|^ ?\[[\d,– -]+\]$|^ ?\((?:[Cc]redit|[Ss]ource)s?:"
+    r"|^ ?\((?:see )?[A-Z][a-z]{3,}(?: (?:and|&) [A-Z][a-z]+)? \d{1,3}(?:[.–-]\d+)?\)$"
 )
 _DATE = re.compile(
     r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December"
@@ -25,30 +26,43 @@ _URL = re.compile(
     r"|(?<![\w@-])[\w@-]+\.(?:com|org|gov|edu|net|io)\b(?:/\S*\w)?",
     re.IGNORECASE,
 )
+_MAY_HAVE_URL = re.compile(r"[.:][/\w]")
 _FORMULA = re.compile(rf"(?:(?<!\w)\w{{1,3}})?{MATHS}(?:\w{{0,2}}{MATHS})*")
 
-# In order: a sentence is counted under the first that it meets.
+# In order: a sentence is counted under the first reason that it meets. Each pattern starts with a
+# set or a literal where it can, which is several times faster than one long alternation.
 _DEBRIS = {
-    "empty link": re.compile(LINK),
-    "maths": re.compile(
-        rf"[{MATHS}=<>^±×÷¹²³\u0370-\u03ff\u2070-\u209f\u2190-\u22ff\U0001d400-\U0001d7ff]| \+ "
-    ),
-    "blank": re.compile(r"__|\.{4,}|-{4,}|—{2,}|[(\[][\s,;.]*[)\]]|“\s*”|\"\""),
-    "citation": re.compile(
-        rf"\bet al\b|\b[Ii]bid\b|\b{_PAGES}|\b(?:doi|DOI|ISBN)\b|\d ?: ?\d+[–-]\d"
-        rf"|\b(?:Retrieved|Accessed)\b|^[\w’'-]+, (?:(?:[A-Z]\. ?)+[,&]|\w+\. {_YEAR})|[a-z][.,][”\"]?\d"
-    ),
-    "points to a figure": re.compile(
-        r"\b(?:Figure|Fig\.|Table|Equation|Example|Exhibit) \d|\b(?:[Pp]art|[Pp]anel) \(\w\)"
-    ),
-    "stray marks": re.compile(
-        r"[_*#|\\{}\[\]~`•©\ue000-\uf8ff\ufffc\ufffd…]|&#?\w+;|â€|Ã[^\w\s]| [.,;:?!](?!\d)|\( | \)"
-        r"|[,;:]{2}|(?<![A-Z.]\w)(?<![A-Z])(?<!etc)\.[,;:]|[,;:.]\.|[a-z]{2}[.?!,;][A-Za-z]{2}"
-    ),
+    "empty link": [LINK],
+    "maths": [
+        rf"[{MATHS}=<>^±×÷¹²³\u0370-\u03ff\u2070-\u209f\u2190-\u22ff\U0001d400-\U0001d7ff]",
+        r" \+ ",
+    ],
+    "blank": ["__", r"\.\.\.\.", "----", "——", r"[(\[][\s,;.]*[)\]]", r"“\s*”", '""'],
+    "citation": [
+        r" (?:et al\b|[Ii]bid\b|doi\b|DOI\b|ISBN|Retrieved |Accessed )",
+        rf"[ (]{_PAGES}",
+        r":(?<=\d:) ?\d+[–-]\d",
+        rf"\A(?:Ibid|Retrieved |Accessed |[\w’'-]+, (?:(?:[A-Z]\. ?)+[,&]|\w+\. {_YEAR}))",
+        r"[.,](?<=[a-z].)[”\"]?\d",  # a footnote's number
+    ],
+    "points to a figure": [
+        r"(?:Figure|Fig\.|Table|Equation|Example|Exhibit) \d",
+        r"\((?:(?<=[Pp]art \()|(?<=[Pp]anel \())\w\)",
+    ],
+    "stray marks": [
+        r"[_*#|\\{}\[\]~`•©\ue000-\uf8ff\ufffc\ufffd…]",
+        r"&#?\w+;",
+        "â€",  # UTF-8 that was read as Windows-1252
+        r"Ã[^\w\s]",
+        r"[.,;:?!)](?:(?<= .)(?!\d)|(?<=[,;:])[.,;:]|(?<=\.)\.|(?<=[a-z]{2}[^):])[A-Za-z]{2})",
+        r"\.(?<=[a-z]{4}\.)(?:[,;:]| [a-z])",
+        r"\( ",
+    ],
 }
+_PATTERNS = [(reason, re.compile(p)) for reason, patterns in _DEBRIS.items() for p in patterns]
 _WHOLE = re.compile(r"[\"“‘']?(?:[A-ZÀ-Þ]|\d{2}\S* [a-z]).*[^\s,;:][.?!][\"”’']{0,2}")
 _PAIRS = ("()", "“”")
-_WORD = re.compile(r"[A-Za-z]+")
+_MARKS = '.,;:?!()"“”‘’'
 _AUXILIARY = re.compile(
     r"\b(?:is|are|am|can(?:not)?|could|may|might|must|shall|should|would)\b|['’]\w"
 )
@@ -56,12 +70,15 @@ _AUXILIARY = re.compile(
 
 def without_citations(sentence: str) -> str:
     """The sentence less its bracketed citations, such as "(Smith & Lee, 2003)" and "[12]"."""
+    if "(" not in sentence and "[" not in sentence:
+        return sentence
     return _BRACKETED.sub(lambda b: "" if _CITES.search(_DATE.sub("", b[0])) else b[0], sentence)
 
 
 def as_context(sentence: str) -> str:
     """The sentence as a neighbour: a bracket around a link goes, and other holes are named."""
-    sentence = _URL.sub(LINK, sentence)
+    if _MAY_HAVE_URL.search(sentence):
+        sentence = _URL.sub(LINK, sentence)
     if LINK in sentence:
         sentence = _BRACKETED.sub(lambda b: "" if LINK in b[0] else b[0], sentence)
     if MATHS in sentence:
@@ -71,21 +88,19 @@ def as_context(sentence: str) -> str:
 
 def fault(sentence: str, settings: SentenceSettings) -> str | None:
     """Why this sentence may not hold a target, or `None` if it may."""
-    if _URL.search(sentence):
+    if _MAY_HAVE_URL.search(sentence) and _URL.search(sentence):
         return "URL"
-    for reason, pattern in _DEBRIS.items():
+    for reason, pattern in _PATTERNS:
         if pattern.search(sentence):
             return reason
     if not _is_whole(sentence):
         return "fragment"
-    length = sentence.count(" ") + 1
-    if not settings.shortest <= length <= settings.longest:
-        return "too short" if length < settings.shortest else "too long"
-    words = _WORD.findall(sentence)
-    lower = [word for word in words if word.islower()]
-    if len(lower) < 0.4 * length:
+    words = sentence.split()
+    if not settings.shortest <= len(words) <= settings.longest:
+        return "too short" if len(words) < settings.shortest else "too long"
+    if sum(map(str.islower, words)) < 0.3 * len(words):
         return "mostly names or numbers"
-    if not any(is_word(w.lower(), Pos.VERB) for w in words[:1] + lower):
+    if not any(is_word(word.strip(_MARKS).lower(), Pos.VERB) for word in words):
         return None if _AUXILIARY.search(sentence) else "fragment"
     return None
 

@@ -12,7 +12,10 @@ _TITLE = re.compile(
 def licence_in(text: str) -> str:
     """The first licence that the text names, such as "CC BY-NC-SA 4.0"; empty if none."""
     text = " ".join(text[:2000].lower().split())
-    if not (found := _SHORT.search(text) or _TITLE.search(text)):
+    title = _TITLE.search(text)
+    if title and not (title[1] or title[2] or "creative commons" in text):
+        title = None
+    if not (found := _SHORT.search(text) or title):
         return ""
     terms = {t for t, name in _TERMS.items() if re.search(rf"\b{t.lower()}\b|{name}", found[1])}
     return _name(terms, found[2] or "")

@@ -13,9 +13,8 @@ LINK = "\ufdd1"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e"
                         "\u2060-\u2069\ufeff]")  # fmt: skip
-_PLAIN = str.maketrans(
-    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\u2010": "-", "\u2011": "-"}
-)
+_PLAIN = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\u2010": "-", "\u2011": "-"}
+_ODD = re.compile(f"[{''.join(_PLAIN)}]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,5 +29,5 @@ def tidy(text: str) -> str:
     """Single plain spaces, composed accents, and no soft hyphens or other invisible characters."""
     text = _INVISIBLE.sub("", text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+        text = _ODD.sub(lambda odd: _PLAIN[odd[0]], unicodedata.normalize("NFC", text))
     return " ".join(text.split())

@@ -6,7 +6,7 @@ from lxml import etree
 
 from cefrlp import limits
 from cefrlp.errors import InputError
-from cefrlp.files.text import check_file
+from cefrlp.files.text import check_file, read_text
 
 Element = etree._Element
 
@@ -16,11 +16,16 @@ _DEPTH_PROBLEM = f"its elements nest deeper than the limit of {limits.XML_DEPTH}
 
 def read_xml(path: Path) -> Element:
     check_file(path, limits.XML_BYTES)
+    # Editors change a file's encoding and leave its declaration, so the bytes decide.
     parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        encoding="utf-8",
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
-        root = etree.fromstring(path.read_bytes().lstrip(), parser)
+        root = etree.fromstring(read_text(path).lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
         problem = f"this is not well-formed XML ({error.msg})."
         if "Excessive depth" in error.msg:

@@ -99,7 +99,7 @@ class Lexicon:
     def scores(self, lemma: str, pos: Pos, words: Sequence[str]) -> list[float]:
         """Each word's chance of being accepted. Fitted on Swords dev, so no ranker may use it."""
         rows = evidence.evidence(lemma.lower(), pos, [word.lower() for word in words])
-        return list(scorer.chances(rows, scorer.load_networks()).tolist())
+        return list(scorer.load_scorer().chances(rows).tolist())
 
     def _offer(self, lemma: str, pos: Pos) -> Offer:
         scores: dict[str, float] = {}

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Cell = tuple[Level, Pos]
 
+_CLAUSE_TAGS = ("VB", "VBD", "VBP", "VBZ", "MD")
+
 
 class _Lead(NamedTuple):
     """A word of a sentence that may turn out to be a target with this lemma."""
@@ -138,6 +140,8 @@ class Supply:
             return ""
         if tagging.lemma_of(token, pos) != lead.lemma:
             return ""
+        if not any(t.tag_ in _CLAUSE_TAGS for t in token.doc):
+            return "sentence has no verb"
         if is_name(token):
             return "name"
         if self._terms.holds(token):

@@ -1,0 +1,73 @@
+import textwrap
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cefrlp.errors import InputError
+from tests.corpus.books import MORE, PROSE, read, texts
+
+SENTENCES = [
+    "The café’s owner walked beside the Thames every morning, as people in London often do.",
+    "She met Mr. Jones near the old bridge, and they discussed the weather for an hour.",
+    "A well-known engineer had built it after the flood.",
+    "Nobody in England could remember a wetter spring than that one.",
+]
+PARAGRAPHS = [" ".join(SENTENCES[:2]), " ".join(SENTENCES[2:])]
+CLEAN = "Rivers\n\n" + "\n\n".join(PARAGRAPHS) + "\n"
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "book.txt"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n\n", "\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("é", "e\u0301").replace(". ", ".\xa0 ").replace("flood", "ﬂood"),
+        CLEAN.replace("Rivers", "# Rivers and their towns."),
+        CLEAN.replace("engineer", "engi-\nneer").replace("well-", "well-\n"),
+        "\n".join(["Rivers", *SENTENCES]),
+        *(
+            "Rivers\n" + "\n\n".join(textwrap.fill(p, width) for p in PARAGRAPHS)
+            for width in range(30, 100, 4)
+        ),
+    ],
+)
+def test_text_as_people_save_it(file, content):
+    found = read(file, content)
+    assert [s.text for s in found] == SENTENCES
+    assert (found[0].before, found[0].after) == ((), tuple(SENTENCES[1:3]))
+
+
+def test_a_heading_ends_the_context(file):
+    assert [s.after for s in read(file, f"{PROSE}\n\n2. The Coast\n\n{MORE}")] == [(), ()]
+
+
+@pytest.mark.parametrize(
+    "content", [b"%PDF-1.7\n", b"{\\rtf1 It is}", b"<!DOCTYPE html>", b"a\0\0b"]
+)
+def test_other_formats_are_refused(file, content):
+    with pytest.raises(InputError, match="save it as"):
+        read(file, content)
+
+
+def test_an_endless_sentence_is_refused(file):
+    with pytest.raises(InputError, match="limit of 10,000 characters"):
+        read(file, "word (a " * 200_000)
+
+
+@given(st.binary() | st.lists(st.sampled_from([PROSE, "\n", " ", "a-", "#"]) | st.text(max_size=3)))
+def test_any_file_gives_sentences_or_a_message(tmp_path_factory, content):
+    content = content if isinstance(content, bytes) else "".join(content)
+    with suppress(InputError):
+        for text in texts(tmp_path_factory.getbasetemp() / "fuzz.txt", content):
+            assert text == " ".join(text.split())

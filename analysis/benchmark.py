@@ -1,6 +1,8 @@
 """`bench`: rankers and predictions files against datasets."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 from os import PathLike
@@ -44,10 +46,11 @@ def bench(
 
     Every pair of rankers is tested, or with `baseline` each ranker against the one of that name.
     """
-    loaded = _load(_listed(datasets), sample, all_candidates, seed)
-    evaluations = [Evaluation(dataset, seed) for dataset in loaded]
     paths = [Path(path) for path in _listed(predictions)]
-    files = read_files(paths, loaded)
+    with _collector_paused():
+        loaded = _load(_listed(datasets), sample, all_candidates, seed)
+        evaluations = [Evaluation(dataset, seed) for dataset in loaded]
+        files = read_files(paths, loaded)
     if isinstance(rankers, Mapping):
         named = [named_ranker(ranker, seed, name) for name, ranker in rankers.items()]
     else:
@@ -77,6 +80,18 @@ def bench(
             caveat for reference in references for caveat in caveats(reference, results)
         ),
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many lasting objects and no cycles, so collecting only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _listed(given: Any) -> list[Any]:

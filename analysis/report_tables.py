@@ -126,7 +126,10 @@ def _main(reference: Reference, results: Sequence[Result], digits: int) -> Table
         label = "annotators" if people else f"annotators ({', '.join(reference.annotator_kinds)})"
         figures = [number(own.gap, digits), _interval(own.ci95, digits), "-", "-"]
         rows.append([label, *figures, *[""] * len(texts)])
-        notes.append("Annotators: each one's labels, ties and all, against the sum of the others'.")
+        notes.append(
+            "Annotators: each one's labels, ties and all, against the sum of the others'. "
+            "That is a harder test than the rankers', not a ceiling."
+        )
     notes += caveats(reference, results)
     return Table(
         title=f"GAP on {reference.dataset} ({reference.protocol})",

@@ -53,6 +53,5 @@ if __name__ == "__main__":
     for size in map(int, sys.argv[1:] or (1_000, 10_000, 100_000)):
         with ProcessPoolExecutor(1) as pool:
             seconds, memory = pool.submit(measured, size).result()
-        print(
-            f"{size:>7,} targets: {seconds:5.1f} s ({1e3 * seconds / size:.2f} ms each), {memory:.0f} MB"
-        )
+        each = 1e3 * seconds / size
+        print(f"{size:>7,} targets: {seconds:5.1f} s ({each:.2f} ms each), {memory:.0f} MB")

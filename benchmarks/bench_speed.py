@@ -5,6 +5,7 @@ Usage: python benchmarks/bench_speed.py
 
 import csv
 import random
+import resource
 import subprocess
 import sys
 import time
@@ -29,6 +30,11 @@ def fill(blank: Path, path: Path, columns: list[str] | None) -> None:
         writer.writerows(row | {"score": draw.random()} for row in rows)
 
 
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def main() -> None:
     with TemporaryDirectory() as name:
         blank, path = Path(name, "blank.csv"), Path(name, "mine.csv")
@@ -39,12 +45,12 @@ def main() -> None:
         ):
             fill(blank, path, columns)
             command = [sys.executable, "-m", "cefrlp", "bench", "ls-cic", "--predictions", path]
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), cpu_of_children()
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             seconds = time.perf_counter() - start
-            size = path.stat().st_size / 1e6
             print(
-                f"{title}, {size:.0f} MB: {seconds:.2f} s, {seconds / LIMIT:.0%} of {LIMIT:.0f} s"
+                f"{title}, {path.stat().st_size / 1e6:.0f} MB: {seconds:.2f} s "
+                f"({cpu_of_children() - cpu_start:.2f} s of CPU), {seconds / LIMIT:.0%} of limit"
             )
 
 

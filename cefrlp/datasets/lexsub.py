@@ -10,6 +10,7 @@ Every target of one lemma and part of speech has the same pool of candidates.
 import hashlib
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -43,6 +44,10 @@ class PooledTarget(Target):
     """
 
     unranked_weight: float = 0.0
+
+
+def unranked_weight(target: Target) -> float:
+    return target.unranked_weight if isinstance(target, PooledTarget) else 0.0
 
 
 def is_multiword(word: str) -> bool:
@@ -98,7 +103,7 @@ def _partner(folder: Path, stem: str, suffix: str) -> Path:
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
-            yield number, line.rstrip("\n")
+            yield number, unicodedata.normalize("NFC", line.strip())
 
 
 def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bool) -> Dataset:
@@ -106,7 +111,7 @@ def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bo
     offered = _read_pools(pools, all_candidates)
     targets: dict[str, Target] = {}
     for number, line in _lines(contexts):
-        cells = [cell.strip(" ") for cell in line.rstrip().split("\t")]
+        cells = [cell.strip(" ") for cell in line.split("\t")]
         if len(cells) != 4 or not (key := _KEY.fullmatch(cells[0])):
             problem = "a context is four cells between tabs: lemma.pos, id, index and sentence."
             raise InputError(contexts, problem, number)
@@ -150,7 +155,7 @@ def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bo
         raise InputError(contexts, "there are no contexts in this file.")
     checksum = hashlib.sha256()
     for path in (contexts, gold, pools):
-        checksum.update("\n".join(line.strip() for _, line in _lines(path)).encode())
+        checksum.update("\n".join(line for _, line in _lines(path)).encode())
     return Dataset(
         name=name,
         targets=tuple(targets.values()),
@@ -175,6 +180,8 @@ def _read_gold(path: Path, all_candidates: bool) -> _Gold:
                 raise InputError(path, f"{entry!r} must be a word, a space and a count.", number)
             if all_candidates or not is_multiword(word):
                 gold[id][word] = float(count)
+    if not gold:
+        raise InputError(path, "there are no gold substitutes in this file.")
     return gold
 
 

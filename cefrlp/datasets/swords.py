@@ -135,7 +135,9 @@ def _target(path: Path, file: _File, id: str, labels: dict[str, list[str]]) -> T
         after=after,
         before_tokens=tuple(map(_tokenised, before)),
         after_tokens=tuple(map(_tokenised, after)),
-        candidates=tuple(Candidate(word=w, weight=_weight(given)) for w, given in labels.items()),
+        candidates=tuple(
+            Candidate(word=w, weight=_weight(given)) for w, given in sorted(labels.items())
+        ),
     )
 
 

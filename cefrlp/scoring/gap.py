@@ -100,4 +100,4 @@ def _measure_block(weights: Floats, scores: Floats, unranked: Floats) -> Floats:
     ideal = ((y > 0) * y.cumsum(axis=1) / np.arange(1, y.shape[1] + 1)).sum(axis=1)
     defined = np.where(ideal > 0, 1.0, np.nan)
     values = [expected / (ideal * defined), chance[:, 0], chance[:, :3].mean(axis=1)]
-    return np.array(values) * defined
+    return np.array([value * defined for value in values])

@@ -1,12 +1,15 @@
 """Predictions tables: `target, candidate, score`, a row for each candidate of each target."""
 
 import hashlib
+import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from cefrlp.datasets.lexsub import SINGLE_WORDS, SPLITS, is_multiword
+from cefrlp.datasets.lexsub import SINGLE_WORDS, SPLITS, is_multiword, unranked_weight
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import Row, column_name, read_table
@@ -17,6 +20,7 @@ from cefrlp.records import Dataset, Target
 _COLUMNS = ("target", "candidate", "score")
 _CONTEXT = ("lemma", "pos", "word", "start", "end", "sentence")
 _REMEDY = "`cefrlp blank` lists the rows that are needed."
+_MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 
 
 class _Misfit(Exception):
@@ -55,11 +59,11 @@ def read_predictions(path: Path, dataset: Dataset) -> list[list[float]]:
     check_file(path)
     with suppress(_Misfit):
         places = _Places(dataset)
-        for cells in _plain_rows(path):
-            places.fill(*cells)
+        for item, target, word, score in _plain_rows(path):
+            places.fill(item, target, word, score)
         return places.finish(path)
     places = _Places(dataset)
-    for row in read_table(path, _COLUMNS):
+    for row in _without_thousands(read_table(path, _COLUMNS)):
         try:
             places.fill(row["item"], row.id("target"), row["candidate"], _score(row))
         except _Misfit as misfit:
@@ -96,6 +100,23 @@ def _score(row: Row) -> float:
         ) from None
 
 
+def _without_thousands(rows: Iterator[Row]) -> Iterator[Row]:
+    """Refuse `1,234` unless other scores show a decimal comma, and `1.234` if they do."""
+    doubtful: dict[str, Row] = {}
+    decimal = "."
+    for row in rows:
+        if match := _MAY_BE_THOUSANDS.fullmatch(row["score"]):
+            doubtful.setdefault(match[1], row)
+        elif "," in row["score"]:
+            decimal = ","
+        yield row
+    if first := doubtful.get("," if decimal == "." else "."):
+        raise first.error(
+            f"the score {first['score']!r} may be thousands or a fraction; "
+            "write all scores with a decimal point and no other mark."
+        )
+
+
 def _plain_rows(path: Path) -> Iterator[tuple[str, str, str, float]]:
     """The rows of a flawless UTF-8 CSV or TSV file, several times faster than `read_table`.
 
@@ -110,6 +131,8 @@ def _plain_rows(path: Path) -> Iterator[tuple[str, str, str, float]]:
         names = [column_name(cell).strip('"') for cell in header.split(delimiter)]
         if any(names.count(name) != 1 for name in _COLUMNS) or names.count("item") > 1:
             raise _Misfit
+        if "\r" in header.rstrip():
+            raise _Misfit
         types = {"item": "string", "target": "string", "candidate": "string", "score": "float64"}
         try:
             for batch in csv.open_csv(
@@ -120,10 +143,10 @@ def _plain_rows(path: Path) -> Iterator[tuple[str, str, str, float]]:
                     column_types=types, include_columns=list(types), include_missing_columns=True
                 ),
             ):
-                for item, target, word, score in zip(*batch.to_pydict().values(), strict=True):
-                    if score is None or score - score:  # NaN or infinite
-                        raise _Misfit
-                    yield item, target, word, score
+                columns = batch.to_pydict()
+                if batch["score"].null_count or not math.isfinite(sum(columns["score"])):
+                    raise _Misfit
+                yield from zip(*columns.values(), strict=True)
         except pyarrow.ArrowException:
             raise _Misfit from None
 
@@ -139,11 +162,14 @@ class _Places:
         self.dataset = dataset
         self.scores: list[list[float | None]] = [[None] * len(t.candidates) for t in dataset]
         self.by_id = {target.id: number for number, target in enumerate(dataset)}
-        self.by_stem = {_item_stem(target): number for number, target in enumerate(dataset)}
         self.by_word = [{c.word: place for place, c in enumerate(t.candidates)} for t in dataset]
         self.by_item: dict[int, dict[str, int]] = {}
         self.is_part = dataset.name in SPLITS or "sample of" in dataset.protocol
         self.passed_over = 0
+
+    @cached_property
+    def by_stem(self) -> dict[str, int]:
+        return {_item_stem(target): number for number, target in enumerate(self.dataset)}
 
     def fill(self, item: str | None, target: str, word: str, score: float) -> None:
         found = (item and self._find_item(item)) or self._find_text(target, word)
@@ -173,6 +199,8 @@ class _Places:
         places = self.by_word[number]
         if word in places:
             return number, places[word]
+        if word.startswith("'") and word[1:] in places:  # as a blank guards it against formulas
+            return number, places[word[1:]]
         if self.dataset.protocol.startswith(SINGLE_WORDS) and (not word or is_multiword(word)):
             return None
         alike = [known for known in places if _folded(known) == _folded(word)]
@@ -183,7 +211,7 @@ class _Places:
                 f"{word!r} for target {target} may be any of {alike}; keep the item column "
                 "that `cefrlp blank` writes."
             )
-        if not word and getattr(self.dataset.targets[number], "unranked_weight", 0):
+        if not word and unranked_weight(self.dataset.targets[number]):
             return None
         raise _Misfit(f"target {target} has no candidate {word!r}. {_REMEDY}")
 

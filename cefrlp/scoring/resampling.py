@@ -13,7 +13,7 @@ from cefrlp.scoring.gap import Floats
 
 RESAMPLES = 2_000
 PERMUTATIONS = 10_000
-_BLOCK_CELLS = 2**20
+_BLOCK_CELLS = 2**16  # fits in the processor's cache
 
 Interval = tuple[float, float]
 
@@ -33,10 +33,11 @@ def interval(values: Floats, lemmas: Sequence[str], *, seed: int = 0) -> Interva
     if len(sums) < 2:
         return None
     random = np.random.default_rng(seed)
+    both = sums + 1j * counts  # so that one look-up fetches the two
     means = []
     for rows in _blocks(RESAMPLES, len(sums)):
-        drawn = random.integers(len(sums), size=(rows, len(sums)))
-        means.append(sums[drawn].sum(axis=1) / counts[drawn].sum(axis=1))
+        totals = both.take(random.integers(len(sums), size=(rows, len(sums)))).sum(axis=1)
+        means.append(totals.real / totals.imag)
     low, high = np.percentile(np.concatenate(means), [2.5, 97.5])
     return float(low), float(high)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cefrlp import __version__
+from cefrlp.datasets.lexsub import unranked_weight
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.protocols import Oracle, Ranker
@@ -25,7 +26,7 @@ def weights_of(targets: Sequence[Target]) -> list[list[float]]:
 
 def measure_targets(targets: Sequence[Target], scores: Rows) -> Measures:
     """GAP and precision, target by target, of scores in the order of the candidates."""
-    unranked = [getattr(target, "unranked_weight", 0.0) for target in targets]
+    unranked = [unranked_weight(target) for target in targets]
     return measure(weights_of(targets), scores, unranked=unranked)
 
 

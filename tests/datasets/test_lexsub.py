@@ -12,7 +12,7 @@ FILES = {
     "preprocessed": "calm.a\t1\t2\tthe ( calm ) sea &gt; us\npost.n.v\t2\t1\twe posted it\n"
     "calm.a\t3\t0\tcalm weÂ\x92re\n",
     "gold": "calm.a 1 :: still 3;laid-back 1;\npost.n.v 2 :: mail 2;send  1;\n",
-    "candidates": "calm.a::quiet;still;laid-back\npost.n::pole;mail;send \n",
+    "candidates": "calm.a::quiet;still;laid-back\npost.n::pole;send ;mail\n",
 }
 
 
@@ -46,7 +46,7 @@ def test_contexts(tmp_path):
 
 def test_windows_files_read_the_same(tmp_path):
     clean = load(write(tmp_path))
-    saved = {suffix: text.replace("\n", "\r\n\r\n") for suffix, text in FILES.items()}
+    saved = {suffix: text.replace("\n", " \r\n\r\n") for suffix, text in FILES.items()}
     assert load(write(tmp_path, "utf-16", **saved)) == clean
 
 
@@ -59,6 +59,7 @@ def test_windows_files_read_the_same(tmp_path):
         ("preprocessed", "we posted", "we " * 4000, "over the limit"),
         ("preprocessed", "post.n.v", "pole.n", "candidates of 'pole.n'"),
         ("preprocessed", "post.n.v\t2", "calm.a\t2", "lacks 'mail'"),
+        ("gold", FILES["gold"], "", "no gold substitutes"),
         ("gold", "still 3", "still three", "line 1: 'still three' must be"),
         ("gold", "post.n.v 2", "post.n.v 1", "line 2: target 1 has a second line"),
         ("gold", " :: mail", " mail", "line 2: a gold line reads"),

@@ -3,7 +3,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cefrlp.errors import InputError
@@ -63,12 +63,18 @@ def test_files_as_people_save_them(read, text, encoding):
         ("3,x", "1,null,0.5\n3,x", "line 7: a duplicate score for 'null' of target 1"),
         ("3,x", "9,x", "line 7: made has no target '9'"),
         ("3,x", "3,z", "line 7: target 3 has no candidate 'z'"),
+        ("-2", '"1,234"', "line 3: the score '1,234' may be thousands"),
+        ("0.5\n1,NA,-2", '"0,5"\n1,NA,1.234', "line 3: the score '1.234' may be thousands"),
         ("score", "value", "the column 'score'"),
     ],
 )
 def test_mistakes_are_named(read, old, new, message):
     with pytest.raises(InputError, match=message):
         read(CLEAN.replace(old, new))
+
+
+def test_a_decimal_comma_elsewhere_settles_the_doubt(read):
+    assert read(CLEAN.replace(",", ";").replace("-2", "1.234").replace(".", ","))[0][1] == 1.234
 
 
 def test_a_target_that_cannot_be_scored_may_be_left_out(read):
@@ -116,6 +122,7 @@ def test_a_blank_holds_no_formula(tmp_path):
 def test_a_clean_file_takes_the_quick_way(read, monkeypatch):
     monkeypatch.setattr(predictions, "read_table", None)
     assert read(CLEAN) == read(CLEAN.replace(",", "\t"), encoding="utf-8-sig") == SCORES
+    assert read("target,candidate,score\n1,'@card@,2\n", dataset(target(1, {"@card@": 1}))) == [[2]]
 
 
 EDITS = st.lists(
@@ -129,6 +136,7 @@ EDITS = st.lists(
 
 
 @given(EDITS)
+@example([(6, 0, "\r")])
 def test_the_quick_way_never_reads_a_file_differently(tmp_path_factory, edits):
     text, path = CLEAN, tmp_path_factory.getbasetemp() / "edited.csv"
     for start, length, new in edits:

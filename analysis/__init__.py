@@ -1,18 +1,8 @@
-"""`stats` and `bench`: intervals, significance, breakdowns, reports and plots."""
+"""`stats` and `bench`: intervals, significance, breakdowns, reports and plots.
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+The public names are those in `__init__.pyi`. They load on first use.
+"""
 
-if TYPE_CHECKING:
-    from .benchmark import bench
-    from .dataset_stats import stats
+import lazy_loader
 
-__all__ = ["bench", "stats"]
-
-_MODULES = {"bench": ".benchmark", "stats": ".dataset_stats"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name], __name__), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -38,7 +38,7 @@ def suggest(
     \b
     cefrlp suggest "They purchased an enormous house." enormous --max-level B1
     """
-    from cefrlp.suggest import suggest as suggestions
+    from cefrlp.suggesting import suggest as suggestions
 
     found = suggestions(
         sentence, word, max_level=max_level, top=top, occurrence=occurrence, pos=pos, ranker=ranker

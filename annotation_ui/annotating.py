@@ -1,6 +1,7 @@
 """An annotator's pages: consent, instructions, practice, their sets, and the end."""
 
 import logging
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -58,7 +59,8 @@ def show(project: Project, arrived: Visitor) -> None:
         _receive(project, visitor, sent)
     step = visitor.steps[0] if visitor.steps else None
     if step is Step.CONSENT:
-        st.markdown(visitor.consent)
+        # Between two sums of money, Streamlit would see a formula.
+        st.markdown(re.sub(r"(?<!\\)\$", r"\\$", visitor.consent))
         st.button("I agree", type="primary", on_click=_finish, args=(project, visitor, step))
         st.caption("If you do not agree, close this page. You will be given no work.")
     elif step is Step.INSTRUCTIONS:

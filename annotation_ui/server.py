@@ -76,7 +76,8 @@ def stop_look_ups() -> None:
 
     No option turns that off. Without the answers, such an origin is simply refused.
     """
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    for name in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, name, lambda: None)
 
 
 def _load_early(project: Project) -> None:

@@ -21,13 +21,17 @@ from tests.annotation_ui.serving import Server, ready_tokens
 KEY_LIMIT, PAGE_LIMIT = 0.05, 2.0
 # The last thing that each page draws.
 PAGES = {
-    "Progress": "text=Kappa is Fleiss",
-    "Vet": "text=Save this page",
-    "Annotators": "button:has-text('Restore')",
-    "Disputes": "text=Log of the latest changes",
-    "Release": "text=Build the release",
-    "Browse": "text=Or upload one",
+    "Progress": "Kappa is Fleiss",
+    "Vet": "Save this page",
+    "Annotators": "Restore",
+    "Disputes": "Log of the latest changes",
+    "Release": "Build the release",
+    "Browse": "Or upload one",
 }
+FINISHED = """(last) => document.body.textContent.includes(last)
+  && !document.querySelector("[data-testid=stSkeleton]")
+  && [...document.querySelectorAll("[data-testid=stVegaLiteChart]")].every(
+    (chart) => chart.querySelector("svg, canvas"))"""
 # A task queued from an animation frame runs once that frame has been painted.
 WATCH_KEYS = """window.delays = [];
 addEventListener("keydown", (event) => requestAnimationFrame(() => setTimeout(
@@ -53,8 +57,7 @@ def page_times(page, url):
         for name, last in PAGES.items():
             start = time.perf_counter()
             page.get_by_role("radio", name=name).click()
-            page.wait_for_selector(last)
-            page.wait_for_function("!document.querySelector('[data-testid=stSkeleton]')")
+            page.wait_for_function(FINISHED, arg=last, polling=25)
             times[name].append(time.perf_counter() - start)
             page.wait_for_timeout(1000)
     return times

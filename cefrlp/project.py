@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import uuid
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, exc, make_url, select
+from sqlalchemy import Connection, exc, make_url, select
 
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import write_text
+from cefrlp.progress import notice
 from cefrlp.settings import Settings, read_settings, settings_text
 from cefrlp.store import migrations
+from cefrlp.store.copying import copy_tables
 from cefrlp.store.database import Database
 from cefrlp.store.schema import content
 
@@ -30,13 +32,13 @@ class Project:
                 "Name a project with -p DIR, or make one: cefrlp init DIR"
             )
         self.settings = read_settings(self.folder / SETTINGS_FILE)
-        self._database = _open_database(self.folder, self.settings)
-        if self._database.is_sqlite and not (self.folder / DATABASE_FILE).is_file():
+        self.database = _open_database(self.folder, self.settings)
+        if self.database.is_sqlite and not (self.folder / DATABASE_FILE).is_file():
             raise CefrlpError(
                 f"{self.folder / DATABASE_FILE} is missing. Put it back from a backup, "
                 f"or start empty with: cefrlp init {self.folder}"
             )
-        migrations.upgrade(self._database)
+        migrations.upgrade(self.database)
         self.id = self._identity()
 
     @classmethod
@@ -47,20 +49,20 @@ class Project:
         settings = read_settings(path) if path.exists() else settings or Settings()
         database = _open_database(path.parent, settings)
         migrations.upgrade(database)
-        database.engine.dispose()
+        database.close()
         if not path.exists():
             write_text(path, settings_text(settings))
         return cls(folder)
 
     def reading(self) -> AbstractContextManager[Connection]:
-        return self._database.reading()
+        return self.database.reading()
 
     def writing(self) -> AbstractContextManager[Connection]:
         """One transaction: all of it is stored, or none. Writers take turns; do not nest them."""
-        return self._database.writing()
+        return self.database.writing()
 
     def close(self) -> None:
-        self._database.engine.dispose()
+        self.database.close()
 
     def _identity(self) -> str:
         """What tells this project from every other."""
@@ -68,9 +70,20 @@ class Project:
             if found := db.scalar(select(content.project.c.id)):
                 return str(found)
         with self.writing() as db:
+            if not self.database.is_sqlite and not db.scalar(select(content.project.c.id)):
+                self._move_in(db)
             if not (found := db.scalar(select(content.project.c.id))):
                 db.execute(content.project.insert().values(id=(found := uuid.uuid4().hex)))
         return str(found)
+
+    def _move_in(self, db: Connection) -> None:
+        """A new PostgreSQL database starts from the folder's SQLite one, if there is one."""
+        if (path := self.folder / DATABASE_FILE).is_file():
+            with closing(Database.in_file(path)) as old:
+                migrations.upgrade(old)
+                with old.reading() as source:
+                    copy_tables(source, db)
+            notice(f"Copied {path} into PostgreSQL. That file is no longer used.")
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"
@@ -78,7 +91,7 @@ class Project:
 
 def _open_database(folder: Path, settings: Settings) -> Database:
     if not settings.database:
-        return Database(URL.create("sqlite", database=str((folder / DATABASE_FILE).absolute())))
+        return Database.in_file(folder / DATABASE_FILE)
     try:
         url = make_url(settings.database)
     except (exc.ArgumentError, ValueError):

@@ -222,7 +222,7 @@ def _end(db: Connection, order: Order, report: Collected) -> None:
 
 def _chosen(orders: Sequence[Order], ids: Collection[str]) -> list[Order]:
     def names(order: Order) -> set[str]:
-        return {order.reference, order.remote_id}
+        return {order.reference, order.remote_id, order.endpoint} - {""}
 
     known = {name for order in orders for name in names(order)}
     if unknown := [id for id in ids if id not in known]:
@@ -235,7 +235,8 @@ def _out_of_reach(client: Platform, orders: Sequence[Order]) -> list[str]:
     unclosed = (o for o in orders if o.platform is client.name and o.state is not State.CLOSED)
     return [
         f"Work is open at {endpoint}, which is no longer the address under [hits.{client.name}]. "
-        f"Set it back, or give that work up: cefrlp hits close --platform {client.name} --force ID"
+        "Set it back, or give that work up with: "
+        f"cefrlp hits close --platform {client.name} --force {endpoint}"
         for endpoint in sorted({order.endpoint for order in unclosed} - {client.endpoint})
     ]
 

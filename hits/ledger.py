@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
@@ -135,15 +135,18 @@ def update_entry(db: Connection, id: int, **values: object) -> None:
     db.execute(submissions.update().filter_by(id=id).values(values))
 
 
-def status_counts(db: Connection) -> dict[str, Counter[Status]]:
+def status_counts(db: Connection, **equal_to: object) -> dict[str, Counter[Status]]:
     """Each order's submissions by status."""
-    counts: dict[str, Counter[Status]] = {
-        reference: Counter() for reference in db.scalars(select(orders.c.reference))
-    }
+    counts: dict[str, Counter[Status]] = defaultdict(Counter)
     by = submissions.c.order_reference, submissions.c.status
-    for reference, status, count in db.execute(select(*by, func.count()).group_by(*by)):
+    query = select(*by, func.count()).filter_by(**equal_to).group_by(*by)
+    for reference, status, count in db.execute(query):
         counts[reference][Status(status)] = count
     return counts
+
+
+def waiting_now(db: Connection, order: Order) -> int:
+    return waiting(order, status_counts(db, order_reference=order.reference)[order.reference])
 
 
 def waiting(order: Order, counts: Counter[Status]) -> int:

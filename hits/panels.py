@@ -128,9 +128,7 @@ class LinkPanel(_StudyPanel):
             theirs = {"order_reference": order.reference, "annotator_id": worker.id}
             if entries := ledger.read_entries(db, **theirs):
                 return _admission(db, project, order, entries[0])
-            if order.state is State.OPEN and ledger.waiting(
-                order, ledger.status_counts(db)[order.reference]
-            ):
+            if order.state is State.OPEN and ledger.waiting_now(db, order):
                 entry = ledger.add_entry(db, order, f"P{secrets.token_hex(5).upper()}", worker.id)
                 if (admission := _admission(db, project, order, entry)).sets:
                     return admission

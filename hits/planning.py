@@ -63,7 +63,7 @@ def plan(
             minutes=round(judgments * pay.seconds_per_judgment / 60, 1),
             reward=sum(p.more * p.order.price.reward for p in purchases) / 100,
             fees=sum(p.more * p.order.price.fee for p in purchases) / 100,
-            total=sum(p.cost for p in purchases) / 100,
+            total=pricing.cost(purchases) / 100,
         )
 
     bought = None

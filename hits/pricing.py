@@ -51,9 +51,9 @@ class Purchase:
     more: int
     places: Mapping[int, int]
 
-    @property
-    def cost(self) -> int:
-        return self.more * self.order.price.total
+
+def cost(purchases: Sequence[Purchase]) -> int:
+    return sum(purchase.more * purchase.order.price.total for purchase in purchases)
 
 
 def needs(db: Connection, settings: Settings) -> list[Need]:
@@ -105,13 +105,9 @@ def most_within(
     limit: int, wanted: Sequence[Need], buy: Callable[[Sequence[Need]], Sequence[Purchase]]
 ) -> int:
     """How many of the sets, from the first, `limit` cents buy. No set is bought in part."""
-
-    def cost(count: int) -> int:
-        return sum(purchase.cost for purchase in buy(wanted[:count]))
-
-    if cost(len(wanted)) <= limit:
+    if cost(buy(wanted)) <= limit:
         return len(wanted)
-    return bisect_right(range(1, len(wanted)), limit, key=cost)
+    return bisect_right(range(1, len(wanted)), limit, key=lambda count: cost(buy(wanted[:count])))
 
 
 def _hits(platform: Platform, need: Need, pay: Pay) -> list[Purchase]:

@@ -43,7 +43,7 @@ class Quote:
 
     @property
     def new_cost(self) -> int:
-        return sum(purchase.cost for purchase in self.purchases)
+        return pricing.cost(self.purchases)
 
     @property
     def total(self) -> int:
@@ -172,12 +172,11 @@ def _quote(db: Connection, client: Platform, request: Request, most: int | None 
         spending = ledger.spending(db, settings.hits)
         limit = spending.left if most is None else min(spending.left, most)
         count = pricing.most_within(limit, buyable, buyer.buy)
-        if not count and (least := buyer.buy(buyable[:1])):
-            # Orders that are planned already go out even when no new set fits.
-            cheapest = buyer.buy([]) if unsent or buyer.buy([]) else least
-            spending.require(sum(purchase.cost for purchase in cheapest), settings.hits.currency)
-        if unsent:
-            spending.require(0, settings.hits.currency)
+        within = buyer.buy(buyable[:count])
+        fits = (within or unsent) and pricing.cost(within) <= spending.left
+        # Part of a request goes ahead. If no part fits, the error names the cost of all of it.
+        if not fits and (buyable or within or unsent):
+            spending.require(pricing.cost(buyer.buy(buyable)), settings.hits.currency)
     return Quote(
         platform=client.name,
         endpoint=client.endpoint,
@@ -204,7 +203,7 @@ class _Buyer:
         self._waiting = 0
         if study := self._open.get(None):
             self._held.update(place.set_id for place in holding.held_places(db, study))
-            self._waiting = ledger.waiting(study, ledger.status_counts(db)[study.reference])
+            self._waiting = ledger.waiting_now(db, study)
 
     def can_buy(self, need: Need) -> bool:
         return need.set_id not in self._on_offer or self._raised_hit(need) is not None

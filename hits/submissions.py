@@ -1,6 +1,5 @@
 """Takes one submission into the project: its answer, its status, and the places that follow."""
 
-from collections import Counter
 from enum import StrEnum
 
 from sqlalchemy import Connection
@@ -17,6 +16,7 @@ from .ledger import Entry
 from .records import Order, Status, Submission
 
 _KEPT_CHARACTERS = 2**17
+_REASON_CHARACTERS = 300
 _REJECTED = "It was rejected."
 
 
@@ -85,8 +85,7 @@ def set_status(
 def _square_places(db: Connection, settings: Settings, order: Order) -> None:
     """A HIT holds one place for each submission that it may still bring."""
     assert order.set_id is not None
-    entries = ledger.read_entries(db, order_reference=order.reference)
-    waiting = ledger.waiting(order, Counter(entry.status for entry in entries))
+    waiting = ledger.waiting_now(db, order)
     held = holding.held_places(db, order)
     places.release(db, [place.id for place in held[waiting:]])
     if len(held) < waiting:
@@ -111,7 +110,9 @@ def _take_answer(
             stored = {"assignment_id": receipt.assignment_id, "problem": "", "answer": kept}
             ledger.update_entry(db, entry.id, **stored)
             return Outcome.NEW
-    ledger.update_entry(db, entry.id, problem=answers.storable(problem), answer=kept)
+    # The reason may quote the answer, and goes to a terminal.
+    shown = "".join(c if c.isprintable() else "?" for c in problem[:_REASON_CHARACTERS])
+    ledger.update_entry(db, entry.id, problem=shown, answer=kept)
     return Outcome.SET_ASIDE
 
 

@@ -109,9 +109,6 @@ def train(
     preset: Annotated[Preset, typer.Option(help="Sizes, and the defaults below.")] = Preset.COMPACT,
     epochs: Epochs = None,
     batch_tokens: BatchTokens = None,
-    shared_negatives: Annotated[
-        int | None, typer.Option(min=0, help="Noise words a batch; 0 is ten for each token.")
-    ] = None,
     subsample: Annotated[
         float | None, typer.Option(callback=_share, help="Thin out frequent targets; 0 is off.")
     ] = None,
@@ -142,7 +139,6 @@ def train(
         RECIPES[preset],
         epochs=epochs,
         batch_tokens=batch_tokens,
-        shared_negatives=shared_negatives,
         subsample=subsample,
         learning_rate=learning_rate,
         table_rate=table_rate,
@@ -192,6 +188,48 @@ def post_train(
         PreparedCorpus(corpus), model, min_count=min_count, recipe=recipe, runtime=runtime
     )
     _report({"folder": str(model_folder(model)), **asdict(progress)}, as_json)
+
+
+@app.command()
+def distil(
+    file: Annotated[Path, typer.Argument(help="The file to write, in word2vec's text format.")],
+    encoder: Annotated[
+        list[str] | None, typer.Option(help="A name on huggingface.co or a folder; repeatable.")
+    ] = None,
+    units: Annotated[int, typer.Option(min=2, max=4096, help="Each vector's size.")] = 224,
+) -> None:
+    """Make word vectors from open encoders' embeddings and WordNet, for `train` and `pack`.
+
+    \b
+    cefrlp model distil lexical.txt
+    """
+    from .context2vec.distil import ENCODERS, distil, word_list
+    from .training.vectors import write_vectors
+
+    write_vectors(file, distil(word_list(), encoder or ENCODERS, units=units))
+
+
+@app.command()
+def pack(
+    model: Model,
+    output: Output,
+    vectors: Annotated[Path, typer.Option(help="Word vectors to join to the target vectors.")],
+    share: Annotated[float, typer.Option(callback=_share, help="Their part of a cosine.")] = 0.6,
+    context_words: Annotated[int, typer.Option(min=3, help="Words read in a context.")] = 16_000,
+    pair_rank: Annotated[int, typer.Option(min=1, help="Numbers kept for each pair.")] = 24,
+    as_json: JsonOption = False,
+) -> None:
+    """Join outside word vectors to a context2vec model, and shrink it to int8, as the bundled one.
+
+    \b
+    cefrlp model pack mine --vectors lexical.txt --output ./packed
+    """
+    from .context2vec.pack import Packing, pack
+
+    packing = Packing(share=share, context_words=context_words, pair_rank=pair_rank)
+    folder = pack(model, output, vectors, packing)
+    size = sum(file.stat().st_size for file in folder.iterdir())
+    _report({"folder": str(folder), "bytes": size}, as_json)
 
 
 @app.command()

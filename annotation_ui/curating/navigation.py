@@ -30,7 +30,7 @@ def show(project: Project) -> None:
     st.html(_STYLE)
     asked = st.query_params.get("page", "")
     st.session_state.setdefault("page", asked if asked in PAGES else "progress")
-    page = st.segmented_control(
+    st.segmented_control(
         "Page",
         list(PAGES),
         format_func=str.capitalize,
@@ -39,6 +39,7 @@ def show(project: Project) -> None:
         on_change=widgets.refresh,
         label_visibility="collapsed",
     )
+    page: str = st.session_state.page
     if page != asked:
         st.query_params["page"] = page
     with st.container():

@@ -8,18 +8,13 @@ from cefrlp.curation.status import status
 from cefrlp.project import Project
 
 from ..literal import note
-from .widgets import chart, figures, pos_name
+from .widgets import chart, figures, pos_name, stacked_bar
 
 
 def show(project: Project) -> None:
     now = status(project)
     if not now.sets:
         return note(f"There are no annotation sets yet. Run: {now.next}")
-    places = now.places_done + now.places_reserved + now.places_free
-    st.progress(
-        now.places_done / places,
-        f"Places: {now.places_done:,} done, {now.places_reserved:,} held, {now.places_free:,} free",
-    )
     figures(
         {
             "Draft sets": now.draft,
@@ -29,6 +24,9 @@ def show(project: Project) -> None:
             "Hours of work left": f"{now.hours_left:,}",
         }
     )
+    # Drawn before the slow part, so that the browser loads its charting code meanwhile.
+    done = {"done": now.places_done, "held": now.places_reserved, "free": now.places_free}
+    stacked_bar(done, "Places")
     result = consolidate(project)
     if not result.sets:
         return note("Agreement is shown once a set is complete.")

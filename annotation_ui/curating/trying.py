@@ -34,7 +34,7 @@ def show(project: Project) -> None:
 
 
 def _substitutes(text: str, word: str, level: Level | None) -> None:
-    from cefrlp.suggest import suggest
+    from cefrlp.suggesting import suggest
 
     found = suggest(text, word, max_level=level)
     passage(found.sentence, [(found.start, found.end)])
@@ -59,7 +59,7 @@ def _hard_words(text: str, level: Level | None) -> None:
 
 
 def _simpler(text: str, hard: HardWord, level: Level | None) -> tuple[object, ...]:
-    from cefrlp.suggest import suggest
+    from cefrlp.suggesting import suggest
 
     word = text[hard.start : hard.end]
     earlier = re.findall(rf"(?<!\w){re.escape(word)}(?!\w)", text[: hard.start], re.IGNORECASE)

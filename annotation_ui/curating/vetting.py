@@ -80,7 +80,7 @@ def _ask(target: Target) -> _Entries:
             level=middle.selectbox(
                 "Target's level",
                 list(Level),
-                target.level and list(Level).index(target.level),
+                list(Level).index(target.level) if target.level else None,
                 key=f"level {key}",
             ),
             removed=last.checkbox("Remove target", key=f"removed {key}"),

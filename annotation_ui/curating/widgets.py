@@ -67,6 +67,25 @@ def chart(values: Mapping[Any, float | None], x: str, y: str, *, points: bool = 
     st.vega_lite_chart(rows, specification, height=260)
 
 
+def stacked_bar(parts: Mapping[str, int], title: str) -> None:
+    """Three counts as shares of one bar, from dark to light."""
+    rows = [
+        {"part": f"{count:,} {name}", "count": count, "order": order}
+        for order, (name, count) in enumerate(parts.items())
+    ]
+    shades = {"domain": [row["part"] for row in rows], "range": [_COLOUR, "#a9c5f7", "#8884"]}
+    legend = {"title": title, "orient": "top", "titleOrient": "left"}
+    specification = {
+        "mark": {"type": "bar", "height": 14},
+        "encoding": {
+            "x": {"field": "count", "type": "quantitative", "stack": "normalize", "axis": None},
+            "color": {"field": "part", "scale": shades, "legend": legend},
+            "order": {"field": "order"},
+        },
+    }
+    st.vega_lite_chart(rows, specification, height=70)
+
+
 def page_of(count: int, size: int, what: str, key: str) -> slice:
     """Asks which page of `count` things to show."""
     pages = max(1, -(-count // size))

@@ -47,7 +47,7 @@ _LESSONS = (
 
 
 def practice_payload() -> dict[str, Any]:
-    targets, lessons = [], {}
+    targets = []
     for lemma, pos, sentence, answers in _LESSONS:
         index = sentence.partition("*")[0].count(" ")
         offered = tuple(Candidate(word=word) for word in answers)
@@ -55,7 +55,7 @@ def practice_payload() -> dict[str, Any]:
         targets.append(
             Target.from_tokens(tokens, index, id=lemma, lemma=lemma, pos=pos, candidates=offered)
         )
-        lessons |= answers
+    lessons = {word: lesson for *_, answers in _LESSONS for word, lesson in answers.items()}
     payload = build_payload(PRACTICE, targets)
     for target in payload["targets"]:
         target["practice"] = [

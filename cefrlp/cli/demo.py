@@ -12,7 +12,6 @@ import typer
 from cefrlp.cli.common import JsonOption, print_json
 from cefrlp.errors import CefrlpError
 
-_SAMPLE = Path(__file__).parents[1] / "corpus" / "sample"
 _MARK = ".cefrlp-demo"
 _TARGETS = 60
 _NEXT = """The annotators were simulated, so these scores show only that everything runs. Next:
@@ -56,7 +55,7 @@ def demo(
             print()
 
     run("init", folder)
-    run("extract", _SAMPLE, *here)
+    run("extract", "sample", *here)
     if not status(Project(folder)).targets:
         run("select", "--targets", _TARGETS, *here)
     run("simulate", *here)

@@ -45,7 +45,8 @@ def status(project: ProjectOption = HERE, as_json: JsonOption = False) -> None:
         f"Sentences   {s.sentences:,}\n"
         f"Targets     {s.targets:,}, with {s.candidates:,} candidates\n"
         f"Sets        {s.draft:,} draft, {s.open:,} open, {s.complete:,} complete\n"
-        f"Places      {s.places_done:,} done, {s.places_reserved:,} reserved, {s.places_free:,} free\n"
+        f"Places      {s.places_done:,} done, {s.places_reserved:,} reserved, "
+        f"{s.places_free:,} free\n"
         f"Judgments   {s.judgments:,} stored, {s.judgments_left:,} left ({s.hours_left:,} hours)\n"
         f"Annotators  {kinds or 'none'}\n"
         f"Next: {s.next}"
@@ -88,7 +89,7 @@ def backup(
 
     Example: cefrlp backup study-backup.zip -p study
     """
-    from cefrlp.backup import backup
+    from cefrlp.curation.backup import backup
     from cefrlp.project import DATABASE_FILE
 
     backup(open_project(project), file)

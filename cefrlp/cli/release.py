@@ -25,10 +25,8 @@ def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> N
         return print_json(c)
     print(f"Complete sets: {c.sets:,} ({c.targets:,} targets, {c.candidates:,} candidates).")
     if c.incomplete:
-        more = ", ..." * (c.incomplete > 10)
-        print(
-            f"Incomplete, so left out: {c.incomplete:,} ({', '.join(c.incomplete_sets[:10])}{more})."
-        )
+        some = ", ".join(c.incomplete_sets[:10]) + ", ..." * (c.incomplete > 10)
+        print(f"Incomplete, so left out: {c.incomplete:,} ({some}).")
     if not c.sets:
         return
     print_table(

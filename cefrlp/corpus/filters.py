@@ -10,12 +10,14 @@ from cefrlp.settings import SentenceSettings
 _YEAR = r"(?:(?:1[5-9]|20)\d\d[a-z]?\b|n\.d\b\.?|in press)"
 _PAGES = r"(?:pp?|para|ch)\. ?\d"
 _BRACKETED = re.compile(r" ?(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
-# What makes a bracket a citation: "Smith, 2003", "Smith 2003:12", a lone year, a page, a number.
+# What makes a bracket a citation: "Smith, 2003", a lone year, a page, "[12]", "Smith 45",
+# or a numbered part such as "Figure 3.2".
 _CITES = re.compile(
     rf"(?:[A-Z][\w’'&-]*[.?!]?|al\.?|[”\")\]]),?[”\"]? [\[(]?{_YEAR}(?! ?(?:[–-] ?\d|BC|CE))"
     rf"|^ ?[(\[]{_YEAR}(?:[)\]]|[,;:/] ?\S| \[)|\b{_PAGES}|\bet al\b|\b[Ii]bid\b|\bn\.d\."
     r"|^ ?\[[\d,– -]+\]$|^ ?\((?:[Cc]redit|[Ss]ource)s?:"
-    r"|^ ?\((?:see )?[A-Z][a-z]{3,}(?: (?:and|&) [A-Z][a-z]+)? \d{1,3}(?:[.–-]\d+)?\)$"
+    r"|^ ?\((?:see )?[A-Z][a-z]{3,}(?: (?:and|&) [A-Z][a-z]+)? \d{1,3}(?:[–-]\d+)?\)$"
+    r"|^ ?\((?:see )?(?:[A-Z][a-z]+ ){1,3}\d+(?:\.\d+(?:\.\w+)*[),;]|\.[A-Z]\b|, [A-Z][a-z]+ [A-Z])"
 )
 _DATE = re.compile(
     r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December"
@@ -47,6 +49,7 @@ _DEBRIS = {
     ],
     "points to a figure": [
         r"(?:Figure|Fig\.|Table|Equation|Example|Exhibit) \d",
+        r"\.(?<=\d\.)[A-Z]\b",  # a curriculum's numbering, as in 5.B
         r"\((?:(?<=[Pp]art \()|(?<=[Pp]anel \())\w\)",
     ],
     "stray marks": [

@@ -151,3 +151,4 @@ def erase_platform_id(project: Project, name: str) -> None:
         if annotator.platform_id is not None:
             db.execute(annotators.update().filter_by(id=annotator.id).values(platform_id=None))
             log(db, "erase", annotator=annotator.name)
+    project.database.forget_old_pages()

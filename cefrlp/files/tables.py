@@ -75,14 +75,14 @@ def read_table(
     if magic == b"\xd0\xcf\x11\xe0":
         raise InputError(path, "this is an old or locked Excel file; save it as .xlsx or CSV.")
     if magic == b"PK\x03\x04":
-        rows = _workbook_rows(path, header_of)
+        rows = _unguarded(_workbook_rows(path, header_of))
     elif magic == b"PAR1":
         rows = _parquet_rows(path)
     elif next((line for line in read_lines(path) if line.strip()), "").lstrip().startswith("{"):
         yield from _json_rows(path, header_of)
         return
     else:
-        rows = _delimited_rows(path, read_lines(path), header_of)
+        rows = _unguarded(_delimited_rows(path, read_lines(path), header_of))
     yield from _under_header(path, rows, header_of)
 
 
@@ -129,8 +129,13 @@ def _under_header(path: Path, rows: _Rows, header_of: _HeaderFinder) -> Iterator
 def _clean(cell: str) -> str:
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip("\u200b\ufeff")
-    cell = cell.strip()
-    return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell
+    return cell.strip()
+
+
+def _unguarded(rows: _Rows) -> _Rows:
+    """Without the apostrophe that keeps a spreadsheet from taking a cell for a formula."""
+    for line, cells in rows:
+        yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
 
 
 def split_lines(path: Path, lines: Iterator[str], required: Sequence[str]) -> _Rows:

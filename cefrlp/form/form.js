@@ -59,9 +59,11 @@ function mountForm(root, payload, host) {
     for (const item of items) {
       const label = Number(draft.labels[item.target.key]?.[item.index]);
       const comment = draft.comments[item.target.key + "." + item.index] ?? "";
-      if (label in NAMES && (later || item.label === null)) item.label = label;
-      if (later && (comment || label in NAMES)) item.comment = comment;
-      if (later) item.target.flagged = draft.flags.includes(item.target.key);
+      const flagged = draft.flags.includes(item.target.key);
+      const taken = label in NAMES && (later || item.label === null);
+      if (taken) item.label = label;
+      if (later ? taken || comment : taken && comment) item.comment = comment;
+      if (later || (taken && flagged)) item.target.flagged = flagged;
     }
     revision = Math.max(revision, draft.revision);
     seconds = Math.max(seconds, draft.seconds);

@@ -23,7 +23,7 @@ CHANNEL = "sheet"
 _COLUMNS = ("item", "annotator", "target", "context", "sentence", "candidate", "label", "comment")
 _HOW = (
     "In each row, the word in [[double brackets]] is the target. Type sure, maybe or not possible "
-    "(or 2, 1 or 0) under label, and anything else under comment. Leave the other columns as they are."
+    "(or 2, 1 or 0) under label, and anything else under comment. Leave the rest as it is."
 )
 
 

@@ -4,7 +4,8 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Self, TypeVar
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc, func, select
 
@@ -43,6 +44,13 @@ class Database:
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
+    @classmethod
+    def in_file(cls, path: Path) -> Self:
+        return cls(URL.create("sqlite", database=str(path.absolute())))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         with self._connection() as db:
@@ -61,6 +69,12 @@ class Database:
                 db.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
             yield db
             db.commit()
+
+    def forget_old_pages(self) -> None:
+        """Empty SQLite's write-ahead log, which still holds rows as they were before a change."""
+        if self.is_sqlite:
+            with self._turn, self._connection() as db:
+                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:

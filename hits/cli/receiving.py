@@ -96,7 +96,8 @@ def collect(
 
 def close(
     ids: Annotated[
-        list[str] | None, typer.Argument(help="As `status --all` shows them. Default: all.")
+        list[str] | None,
+        typer.Argument(help="As `status --all` shows them, or an endpoint. Default: all."),
     ] = None,
     project: ProjectOption = HERE,
     platform: UsedPlatformOption = None,

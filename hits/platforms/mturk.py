@@ -46,6 +46,10 @@ class MTurk(Platform):
         self.balance()
 
     def balance(self) -> int:
+        return self._balance
+
+    @cached_property
+    def _balance(self) -> int:
         # Few attempts, so that a dead endpoint is known within seconds.
         with self._errors():
             answer = self._new_client(attempts=3).get_account_balance()

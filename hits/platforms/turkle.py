@@ -40,7 +40,7 @@ class Turkle(Platform):
 
     def find(self, orders: Sequence[Order]) -> dict[str, str]:
         wanted = {order.reference for order in orders}
-        found = {}
+        found: dict[str, str] = {}
         for project in self._projects():
             for batch in project["batches"]:
                 if self._api.call("GET", f"batches/{batch}/")["filename"][:-4] in wanted:

@@ -15,7 +15,7 @@ class Direction(nn.Module):
 
     def __init__(self, words: int, sizes: Sizes) -> None:
         super().__init__()
-        self.embeddings = Table(torch.randn(words, sizes.embedding) * _EMBEDDING_SCALE, prior=1e-2)
+        self.embeddings = Table(torch.randn(words, sizes.embedding) * _EMBEDDING_SCALE, prior=1e-3)
         self.lstm = nn.LSTM(sizes.embedding, sizes.lstm)
 
     def forward(self, words: Tensor) -> Tensor:

@@ -1,1 +1,8 @@
-"""Complex word identification: our system, and AI-KU's (Kuru 2016) with its baselines."""
+"""Complex word identification: our system, and AI-KU's (Kuru 2016) with its baselines.
+
+`__init__.pyi` lists the public names, which load on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

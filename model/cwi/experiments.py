@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 
 import numpy as np
@@ -180,8 +180,8 @@ def split_sentences(
     """The rows of `added` sentences, and of `held_out` others that depend on the seed alone."""
     numbers = sentence_numbers(rows)
     places = np.random.default_rng(seed).permutation(numbers.max() + 1)[numbers]
-    to_add = np.flatnonzero((places >= held_out) & (places < held_out + added))
-    return [rows[i] for i in to_add], [rows[i] for i in np.flatnonzero(places < held_out)]
+    to_add = (places >= held_out) & (places < held_out + added)
+    return list(compress(rows, to_add)), list(compress(rows, places < held_out))
 
 
 def differences(glove: Sequence[Path], scode: Sequence[Path]) -> list[str]:

@@ -105,7 +105,7 @@ def _table_rows(path: Path) -> list[Row]:
 
 def _parse_line(line: str, path: Path, number: int) -> Row:
     """The task quotes nothing, but a spreadsheet does: the reading that checks out is taken."""
-    problems = []
+    problems: list[tuple[bool, int, str]] = []
     for cells in _readings(line):
         try:
             return _parse_cells(cells)

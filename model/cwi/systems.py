@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from cefrlp.errors import CefrlpError
 
 from ..corpus.prepared import PreparedCorpus
-from . import baselines
+from .baselines import Hardness, by_threshold, few_senses, improbability, outside_ogden
 from .classifier import load_classifier
 from .rows import Row, gold, task_rows
 from .scores import Scores, score
@@ -115,10 +115,10 @@ class Evaluation:
 
     def _baseline(self, system: str) -> NDArray[np.bool_]:
         if system == "ogden":
-            return baselines.outside_ogden(self.rows)
-        plain: dict[str, baselines.Hardness] = {"length": len, "senses": baselines.few_senses}
-        hardness = plain.get(system) or baselines.improbability(self._corpus(system))
-        return baselines.by_threshold(hardness, self.training, self.rows)
+            return outside_ogden(self.rows)
+        plain: dict[str, Hardness] = {"length": len, "senses": few_senses}
+        hardness = plain.get(system) or improbability(self._corpus(system))
+        return by_threshold(hardness, self.training, self.rows)
 
     def _corpus(self, system: str) -> PreparedCorpus:
         name, flag = {

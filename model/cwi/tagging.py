@@ -61,9 +61,9 @@ def with_substitutes(
     ranker: str | None = None,
 ) -> list[TaggedWord]:
     """Each word with the substitutes that fit its sentence best, of those that are simpler:
-    less likely to be hard, and of no higher level than the word's or `max_level`."""
+    less likely to be hard, of a lower level than the word, and not above `max_level`."""
     from cefrlp.selection.tagging import target_in
-    from cefrlp.suggest import suggest
+    from cefrlp.suggesting import suggest
 
     offered, notes = [], set()
     for word in track(words, "Suggesting"):
@@ -77,7 +77,8 @@ def with_substitutes(
         except CefrlpError:  # to the tagger it is no content word, so it has no substitutes
             offered.append(word)
             continue
-        highest = min(filter(None, (word.level, max_level)), default=None)
+        lower = [level for level in Level if level < (word.level or Level.C2)] or [Level.A1]
+        highest = min(lower[-1], max_level or Level.C2)
         found = suggest(sentence, spelled, occurrence=occurrence, max_level=highest, ranker=ranker)
         if found.substitutes and found.note and found.note not in notes:
             notes.add(found.note)

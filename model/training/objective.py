@@ -9,9 +9,8 @@ from torch.nn.functional import embedding, embedding_bag, softplus
 
 from .batches import Batch, Ints
 from .network import Network, Table
-from .recipes import Recipe
 
-SMOOTHING = 0.75  # Table 5's "negative sampling rate"
+NEGATIVES, SMOOTHING = 10, 0.75  # Table 5
 _GATHER_ROWS = 128  # tokens whose vectors fit in a CPU's cache together
 
 
@@ -36,31 +35,24 @@ class Noise:
 class NegativeSampling(nn.Module):
     """The loss of `table`'s vectors in `network`'s contexts, summed over a batch's examples.
 
-    A sum, since several processes' gradients then add up to one's. Unlike in the paper, log(k) is
-    taken off each dot product: the odds of noise, which every vector would otherwise have to learn.
+    A sum, since several processes' gradients then add up to one's. Unlike in the paper, log 10 is
+    taken off each dot product: the odds of noise, which each vector would otherwise have to learn.
     """
 
     def __init__(self, network: Network, table: Table, noise: Noise) -> None:
         super().__init__()
         self.network, self.table, self.noise = network, table, noise
 
-    def forward(self, batch: Batch, recipe: Recipe) -> Tensor:
+    def forward(self, batch: Batch) -> Tensor:
         contexts = self.network.contexts(batch.words, batch.positions)  # [..., N, D]
-        offset = math.log(recipe.negatives)
-        if pool := recipe.shared_negatives:
-            ids = torch.cat([batch.labels, self.noise.draw((pool,), batch.noise_seed)])
-            positives, negatives = self.table(ids).split([len(batch.labels), pool])
-            true, false = (contexts * positives).sum(-1), (contexts @ negatives.T).float()
-            return softplus(offset - true).sum() + softplus(false - offset).sum() * (
-                recipe.negatives / pool
-            )
-        noise = self.noise.draw((batch.examples, recipe.negatives), batch.noise_seed, batch.share)
+        noise = self.noise.draw((batch.examples, NEGATIVES), batch.noise_seed, batch.share)
         ids = torch.cat([batch.labels[:, None], noise], 1).expand(*contexts.shape[:-1], -1)
         with torch.autocast(contexts.device.type, enabled=False):
             logits = row_dots(
                 self.table.weight, ids.flatten(0, -2), contexts.flatten(0, -2).float()
             )
-        return softplus(offset - logits[:, 0]).sum() + softplus(logits[:, 1:] - offset).sum()
+        logits = logits - math.log(NEGATIVES)
+        return softplus(-logits[:, 0]).sum() + softplus(logits[:, 1:]).sum()
 
 
 def row_dots(table: Tensor, ids: Tensor, contexts: Tensor) -> Tensor:

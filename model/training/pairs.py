@@ -48,12 +48,6 @@ class Pairs:
     def in_full(self) -> Tensor:
         return self.differences if self.basis is None else self.differences @ self.basis
 
-    def at_rank(self, rank: int) -> "Pairs":
-        """The nearest differences that `rank` directions can express."""
-        full = self.in_full()
-        basis = torch.linalg.eigh(full.T @ full).eigenvectors.flip(1)[:, :rank].T
-        return Pairs(self.keys, full @ basis.T, basis)
-
 
 def occurrences(words: Ints, links: Ints) -> tuple[Ints, Ints]:
     """The position and key of each pair in flat `words`: a link makes one at each of its ends."""

@@ -38,13 +38,10 @@ class Recipe:
 
     epochs: float = 1
     batch_tokens: int = 2_000
-    negatives: int = 10
-    # Above 0, a batch's tokens share this many noise words, weighted to count as `negatives`.
-    shared_negatives: int = 0
     # Above 0, word2vec's threshold for skipping frequent words as targets; contexts keep them.
     subsample: float = 0
     learning_rate: float = 1e-3
-    table_rate: float = 0.1
+    table_rate: float = 0.15
     seed: int = 0
 
 
@@ -66,7 +63,7 @@ SIZES = {
 
 RECIPES = {
     Preset.TINY: Recipe(epochs=5, batch_tokens=500, learning_rate=1e-2),
-    Preset.COMPACT: Recipe(epochs=2, shared_negatives=256, subsample=1e-4, learning_rate=4e-3),
+    Preset.COMPACT: Recipe(epochs=2, subsample=1e-4, learning_rate=4e-3),
     Preset.PAPER: Recipe(epochs=10),
 }
 

@@ -52,7 +52,7 @@ def pretraining(
 ) -> Trainer:
     """A trainer for a new network."""
     with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(recipe.seed)
+        torch.default_generator.manual_seed(recipe.seed % 2**63)
         network = NETWORKS[architecture](corpus.vocabulary, sizes)
     noise = np.maximum(corpus.counts, 1) ** SMOOTHING
     log_prior = np.log(noise / keep_rates(corpus.counts, recipe.subsample))

@@ -69,7 +69,7 @@ class Trainer:
     def step(self, batch: Batch) -> Tensor:
         """One update. It reads nothing back from the device, so the host runs ahead."""
         with self.hardware.autocast():
-            loss: Tensor = self.objective(batch, self.batches.recipe)
+            loss: Tensor = self.objective(batch)
         loss.backward()
         self.hardware.add_gradients(self.optimiser.parameters.values())
         self.optimiser.step(self.progress.tokens / self._total)
@@ -111,12 +111,11 @@ class Trainer:
 
     @torch.no_grad()
     def held_out_loss(self) -> float | None:
-        """The mean loss of an example with ten negatives of its own; `None` with no example."""
-        recipe = replace(self.batches.recipe, negatives=10, shared_negatives=0)
+        """The mean loss of an example that no step reads; `None` if the corpus is too small."""
         loss, examples = 0.0, 0
         for batch in self.hardware.feed(self.batches.held_out()):
             with self.hardware.autocast():
-                loss += float(self.objective(batch, recipe))
+                loss += float(self.objective(batch))
             examples += batch.examples
         return self.hardware.add(loss)[0] / examples if examples else None
 

@@ -177,7 +177,7 @@ def test_a_curator_sees_text_literally(browser, server):
 
 
 def test_an_open_link_leads_through_consent_and_practice(browser, tmp_path):
-    (tmp_path / "terms.md").write_text("# Taking part\n\nYou may stop at any time.")
+    (tmp_path / "terms.md").write_text("# Taking part\n\nPay is $5 or $6.")
     project = make_project(tmp_path, 2, ui={"consent": "terms.md", "practice": True})
     [link] = invite(project, ["class"], Role.OPEN)
     with Server(project) as server:
@@ -185,7 +185,7 @@ def test_an_open_link_leads_through_consent_and_practice(browser, tmp_path):
         page.goto(f"{server.url}/?token={link.token}")
         page.get_by_label("Your name").fill("*Zoë*")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("You may stop at any time.")).to_be_visible()
+        expect(page.get_by_text("Pay is $5 or $6.")).to_be_visible()
         assert link.token not in page.url
         page.get_by_role("button", name="I agree").click()
         page.get_by_role("button", name="Start").click()

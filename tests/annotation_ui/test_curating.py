@@ -1,5 +1,8 @@
 """The curator's pages, and who is let in, through Streamlit's own test driver."""
 
+from functools import partial
+from importlib import import_module
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -9,6 +12,7 @@ from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.vetting import draft_targets
 from cefrlp.release.exporting import export
 from cefrlp.store.targets import read_targets
+from cefrlp.suggesting import suggest
 from tests.projects import answer, make_project
 
 
@@ -74,12 +78,12 @@ def test_each_page_opens_on_an_empty_project(tmp_path, page):
     assert 'role="alert"' not in text(curate(make_project(tmp_path, 0), page))
 
 
-def test_progress_gives_kappa_and_three_charts(project):
+def test_progress_gives_kappa_and_charts(project):
     app = curate(project, "progress")
     kappa = named(app.metric, "Kappa after the drop").value
     assert kappa == f"{consolidate(project).kappa_after:.3f}"
     assert named(app.metric, "Complete sets").value == "1"
-    assert len(app.get("vega_lite_chart")) == 3
+    assert len(app.get("vega_lite_chart")) == 4
 
 
 def test_vetting_removes_adds_and_corrects(project):
@@ -144,3 +148,16 @@ def test_a_release_is_built_and_browsed(project):
     assert "<td>big</td><td>A1</td><td>8</td>" in text(run(app.selectbox[0].select("first.zip")))
     assert "No target matches" in text(run(app.text_input[0].input("small")))
     assert 'role="alert"' in text(run(app.selectbox[0].select("broken.zip")))
+
+
+def test_the_try_page_suggests_and_marks_hard_words(project, monkeypatch):
+    monkeypatch.setattr(
+        import_module("cefrlp.suggesting"), "suggest", partial(suggest, ranker="thesaurus")
+    )
+    app = curate(project, "try")
+    assert "The committee will examine the proposal" in text(click(app, "Suggest substitutes"))
+    marked = text(click(app, "Mark hard words"))
+    assert "scrutinize</mark>" in marked and "money</mark>" not in marked
+    assert "<td>scrutinize</td>" in marked and "examine (B1)" in marked
+    app.text_input[0].input("absent")
+    assert 'role="alert"' in text(click(app, "Suggest substitutes"))

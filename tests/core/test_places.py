@@ -17,13 +17,6 @@ from cefrlp.store.targets import add_targets, read_targets
 from tests.projects import answer, items, make_project, make_target
 
 
-@pytest.fixture
-def project(tmp_path, database_url):
-    project = make_project(tmp_path, 4, database=database_url)
-    yield project
-    project.close()
-
-
 def lease(project, name, **options):
     with project.writing() as db:
         who = add_annotator(db, name)

@@ -127,7 +127,22 @@ def test_a_module_saved_again_by_an_editor(file, encoding):
     assert texts(file, content.encode(encoding)) == [sentence]
 
 
-TAGS = "para section title term link newline sub sup m:math cite list equation quote note".split()
+TAGS = [
+    "para",
+    "section",
+    "title",
+    "term",
+    "link",
+    "newline",
+    "sub",
+    "sup",
+    "m:math",
+    "cite",
+    "list",
+    "equation",
+    "quote",
+    "note",
+]
 WORDS = st.sampled_from([PROSE, "It is", " ", "(", ")", ".", "here", "(Li, 2003)", "2", "“"])
 MARKUP = st.recursive(
     WORDS | st.text(max_size=5).map(escape),

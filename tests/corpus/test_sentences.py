@@ -32,7 +32,7 @@ def test_splitting_loses_nothing(words):
     "citation",
     ["(Li, 2003)", "(Li 2003:12)", "(Li & Ames, 2003a, 2004)", "(Li et al., n.d.)", "(2003)",
      "(p. 12)", "(U.S. Census Bureau [USCB], 2010)", "(“Big News” 2014)", "[3, 4]", "(Smith 45)",
-     "(e.g., van Dijk, 1999)", "(Marx 1848/1967)", "(Figure 3.2)"],
+     "(e.g., van Dijk, 1999)", "(Marx 1848/1967)", "(Figure 3.2)", "(Key Idea 5.B)"],
 )  # fmt: skip
 def test_citations_are_cut_out(citation):
     assert without_citations(f"It rose {citation}.") == "It rose."

@@ -105,6 +105,18 @@ def test_a_preview_can_be_browsed_but_not_filled(mount):
     assert page.evaluate("[form.answer().revision, sent]") == [0, []]
 
 
+def test_an_older_draft_fills_only_blanks_and_brings_its_comments(mount):
+    page = mount(TARGETS[1:])
+    press(page, "f c a Enter 3 c b Enter 3")
+    older = page.evaluate("form.answer()") | {"revision": 0}
+    page = mount(TARGETS[1:])
+    press(page, "1")
+    page.evaluate("draft => form.merge(draft)", older)
+    answer = parse_answer(page.evaluate("form.answer()"), "7", TARGETS[1:])
+    assert {(choice.label, choice.comment) for choice in answer.choices} == {(2, ""), (0, "b")}
+    assert answer.flagged == ("second-id",)
+
+
 def test_a_failed_submit_keeps_the_choices_for_another_try(mount):
     page = mount(host="submit(a) { if (sent.push(a) == 1) throw Error('No link.') }")
     press(page, "1 2 3 1 2 Enter")

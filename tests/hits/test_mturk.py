@@ -130,6 +130,7 @@ def test_unusable_answers_are_set_aside_with_their_reasons(curator, mturk):
             hit, "A2", good | {"labels": dict.fromkeys(good["labels"], "2272")}
         ): "malformed",
         mturk.work(hit, "A3", filled(mturk.payload(other))): "for set '2'",
+        mturk.work(hit, "A9", good | {"labels": {"\x1b[2J": "2"}}): "labels.?[2J",
         mturk.work(hit, "A4", xml=""): "empty",
         mturk.work(hit, "A5", xml="<Question"): "not well-formed",
         mturk.work(hit, "A6", xml=answers_xml({"judgments": "{"})): "not JSON",
@@ -140,7 +141,7 @@ def test_unusable_answers_are_set_aside_with_their_reasons(curator, mturk):
         reasons = {s["submission"]: s["reason"] for s in hits.json("collect")["set_aside"]}
         assert reasons.keys() == expected.keys()
         assert all(expected[id] in reason for id, reason in reasons.items())
-        assert (hits.judgments(), hits.places()) == (8, [7, 0])
+        assert (hits.judgments(), hits.places()) == (8, [8, 0])
     assert hits.proposals() == dict.fromkeys(expected, "look") | {stored: "approve"}
 
 
@@ -236,7 +237,7 @@ def test_nothing_is_spent_without_a_yes(curator, mturk, monkeypatch):
 
 def test_publishing_stops_at_the_budget_and_at_the_balance(curator, mturk):
     hits = curator(sets=4, budget=0)
-    assert "budget = 3.20" in hits("publish", "--yes", code=1).err
+    assert "budget = 12.80" in hits("publish", "--yes", code=1).err
     hits.configure("hits", budget=9.59)
     mturk.balance = "6.39"
     assert "holds $6.39" in hits("publish", "--yes", code=1).err
@@ -277,5 +278,5 @@ def test_work_at_a_dead_or_former_endpoint_can_be_given_up(curator, mturk, proli
     assert mturk.url in hits("collect", code=1).err
     hits("close", code=1)
     assert (hits.places(), prolific.requests) == ([0, 0], [])
-    hits("close", "--force", "--yes")
+    hits("close", "--force", mturk.url, "--yes")
     assert hits.places() == [5, 5]

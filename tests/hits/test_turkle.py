@@ -161,6 +161,19 @@ def test_overwriting_closing_and_results_files(on_turkle, server, tmp_path):
     assert (hits.places(), hits.judgments(), hits.money()) == ([4, 5], 8, (0, 0, 0))
 
 
+def test_batch_files_uploaded_by_hand(on_turkle, server, tmp_path):
+    hits = on_turkle(sets=1)
+    hits("batch", tmp_path / "out")
+    template, tasks = ((tmp_path / "out" / f).read_text() for f in ("template.html", "input.csv"))
+    names = {"name": "By hand", "filename": "by-hand"}
+    project = server.api("POST", "projects/", html_template=template, **names).json()["id"]
+    batch = server.api("POST", "batches/", project=project, csv_text=tasks, **names).json()["id"]
+    server.work(server.log_in(server.user()), batch)
+    (tmp_path / "r.csv").write_bytes(server.api("GET", f"batches/{batch}/results/").content)
+    hits("collect", "--file", tmp_path / "r.csv")
+    assert (hits.judgments(), hits.places("taken")) == (8, [5])
+
+
 def test_results_that_turkle_cuts_short_are_never_taken_for_whole(on_turkle, server):
     hits = on_turkle(sets=1)
     hits("publish", "--yes")

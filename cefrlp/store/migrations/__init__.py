@@ -1,9 +1,32 @@
 """Versioned changes to the schema (Alembic). A revision's name is its project format."""
 
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+
+from cefrlp.errors import check_format
+from cefrlp.settings import FORMAT
 from cefrlp.store.database import Database
-from cefrlp.store.schema import metadata
 
 
 def upgrade(database: Database) -> None:
-    with database.writing() as db:
-        metadata.create_all(db)
+    """Bring a database to this release's format, in one transaction. A newer one is refused."""
+    with database.reading() as db:
+        found = _format(db)
+    if found is not None:
+        check_format(str(database.name), "project", found, FORMAT)
+    if found != FORMAT:
+        from alembic import command
+        from alembic.config import Config
+
+        with database.writing() as db:
+            config = Config(attributes={"connection": db})
+            config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+            command.upgrade(config, "head")
+
+
+def _format(db: Connection) -> int | str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    revision = str(db.scalar(text("SELECT version_num FROM alembic_version")))
+    return int(revision) if revision.isdecimal() else revision

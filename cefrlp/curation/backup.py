@@ -4,15 +4,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from sqlalchemy import URL
-
 from cefrlp.errors import InputError
 from cefrlp.files.atomic import atomic
 from cefrlp.project import DATABASE_FILE, SETTINGS_FILE, Project
 from cefrlp.settings import settings_text
 from cefrlp.store import migrations
-from cefrlp.store.database import Database, insert_all
-from cefrlp.store.schema import metadata
+from cefrlp.store.copying import copy_tables
+from cefrlp.store.database import Database
 
 
 def backup(project: Project, path: str | Path) -> Path:
@@ -37,12 +35,10 @@ def backup(project: Project, path: str | Path) -> Path:
 
 
 def _copy_database(project: Project, path: Path) -> None:
-    copy = Database(URL.create("sqlite", database=str(path)))
+    copy = Database.in_file(path)
     try:
         migrations.upgrade(copy)
         with project.reading() as source, copy.writing() as db:
-            for table in metadata.sorted_tables:
-                rows = source.execute(table.select().execution_options(yield_per=10_000))
-                insert_all(db, table, map(dict, rows.mappings()))
+            copy_tables(source, db)
     finally:
-        copy.engine.dispose()
+        copy.close()

@@ -1,0 +1,37 @@
+from .assignment.links import invite as invite
+from .assignment.links import revoke as revoke
+from .consolidation.consolidating import consolidate as consolidate
+from .corpus.extraction import extract as extract
+from .curation.annotators import annotator_reports as annotator_reports
+from .curation.annotators import erase_platform_id as erase_platform_id
+from .curation.annotators import exclude as exclude
+from .curation.backup import backup as backup
+from .curation.disputes import disputes as disputes
+from .curation.dumping import dump as dump
+from .curation.rulings import override as override
+from .curation.rulings import withdraw as withdraw
+from .curation.status import status as status
+from .curation.vetting import Edit as Edit
+from .curation.vetting import draft_targets as draft_targets
+from .curation.vetting import vet as vet
+from .datasets.loading import load as load
+from .errors import CefrlpError as CefrlpError
+from .errors import InputError as InputError
+from .judgments.importing import import_files as import_files
+from .judgments.sheets import write_sheet as write_sheet
+from .judgments.simulation import simulate as simulate
+from .lexicon.lexicon import Lexicon as Lexicon
+from .project import Project as Project
+from .records import AnnotatorKind as AnnotatorKind
+from .records import Candidate as Candidate
+from .records import Dataset as Dataset
+from .records import Label as Label
+from .records import Level as Level
+from .records import Pos as Pos
+from .records import Source as Source
+from .records import Target as Target
+from .release.exporting import export as export
+from .selection.selecting import select as select
+from .suggesting import suggest as suggest
+
+__version__: str

@@ -1,0 +1,50 @@
+"""Small word vectors, trained on no labelled data by `benchmarks/train_vectors.py`."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from cefrlp.lexicon.moby import Floats
+
+VECTORS = Path(__file__).with_name("vectors.safetensors")
+FEATURES = ("known", "cosine", "rank", "cosine_of_synonyms")
+
+_RANKED = 2000
+
+
+class Vectors:
+    def __init__(self, words: list[str], vectors: Floats) -> None:
+        self._words = words
+        self._ids = {word: n for n, word in enumerate(words)}
+        # The last row is zero, and stands for every unknown word.
+        self._vectors = _unit(np.vstack([vectors, np.zeros_like(vectors[:1])]))
+
+    def near(self, lemma: str, count: int) -> list[str]:
+        if lemma not in self._ids:
+            return []
+        cosines = self._vectors[:-1] @ self._vectors[self._ids[lemma]]
+        return [self._words[n] for n in np.argpartition(-cosines, count)[:count]]
+
+    def features(self, lemma: str, words: list[str], synonyms: dict[str, float]) -> Floats:
+        """A row of `FEATURES` for each word. `synonyms` are the lemma's, with their weights."""
+        ids = np.array([self._ids.get(word, -1) for word in words], dtype=int)
+        cosines = self._vectors @ self._vectors[self._ids.get(lemma, -1)]
+        known = (ids >= 0) & (lemma in self._ids)
+        best = np.sort(np.partition(cosines, -_RANKED)[-_RANKED:])
+        rank = np.where(known, _RANKED - np.searchsorted(best, cosines[ids], "right"), _RANKED)
+        weights = np.array(list(synonyms.values()), np.float32)
+        centre = _unit(weights @ self._vectors[[self._ids.get(word, -1) for word in synonyms]])
+        columns = (known, cosines[ids], 1 / np.log2(2 + rank), self._vectors[ids] @ centre)
+        return np.array(columns, dtype=np.float32).T
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
+@cache
+def load_vectors() -> Vectors:
+    stored = load_file(VECTORS)
+    return Vectors(stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32))

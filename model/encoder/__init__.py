@@ -1,0 +1,1 @@
+"""The `encoder` ranker: substitute and compare, with any Hugging Face encoder."""

@@ -1,0 +1,101 @@
+"""A Hugging Face model and its tokeniser, by name or folder, ready to run."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer, logging
+
+from cefrlp.errors import CefrlpError
+from cefrlp.progress import notice, stderr
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """`version` changes with the weights, and with the precision that they run in."""
+
+    model: Any
+    tokeniser: Any
+    version: str
+
+
+def load_encoder(name: str, dtype: torch.dtype | None = None) -> Checkpoint:
+    checkpoint, _ = _load(AutoModel, name, dtype)
+    if checkpoint.model.config.is_encoder_decoder:
+        return Checkpoint(checkpoint.model.get_encoder(), checkpoint.tokeniser, checkpoint.version)
+    return checkpoint
+
+
+def load_masked_model(name: str, dtype: torch.dtype | None = None) -> Checkpoint:
+    checkpoint, missing = _load(AutoModelForMaskedLM, name, dtype)
+    # transformers would fill a missing head with random numbers.
+    if missing or checkpoint.tokeniser.mask_token_id is None:
+        raise CefrlpError(
+            f"{name} was saved without a head that predicts masked words. "
+            "Name a masked language model, such as google-bert/bert-base-uncased."
+        )
+    return checkpoint
+
+
+def fastest_dtype() -> torch.dtype:
+    """bfloat16 on a CPU that has instructions for it, where it is nearly three times as fast."""
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return torch.bfloat16 if native and not torch.cuda.is_available() else torch.float32
+
+
+def _load(kind: Any, name: str, dtype: torch.dtype | None) -> tuple[Checkpoint, set[str]]:
+    folder = Path(name).expanduser()
+    if folder.is_dir() and not (folder / "config.json").is_file():
+        raise CefrlpError(f"{name} has no config.json; name a folder made by save_pretrained.")
+    if not folder.is_dir() and (name.startswith((".", "/", "~")) or folder.exists()):
+        raise CefrlpError(f"{name} is not a folder; name a model's folder, or a Hugging Face name.")
+    source, dtype = str(folder) if folder.is_dir() else name, dtype or fastest_dtype()
+    notice(f"Loading {name}...")
+    try:
+        with _quiet():
+            tokeniser = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model, report = kind.from_pretrained(
+                source, dtype=dtype, trust_remote_code=False, output_loading_info=True
+            )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise CefrlpError(
+            f"Could not load {name}: {cause} Check the name and the connection to Hugging Face, "
+            "or name a folder that holds the model, as in encoder@./folder."
+        ) from None
+    # Without its files, transformers makes a tokeniser that knows no words.
+    if not tokeniser.is_fast or len(tokeniser) <= len(tokeniser.all_special_ids):
+        raise CefrlpError(f"{name} has no usable tokeniser; save its tokenizer.json beside it.")
+    missing = set(report["missing_keys"])
+    version = f"{_digest(model, missing)}/{str(dtype).removeprefix('torch.')}"
+    model.eval().requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+    return Checkpoint(model, tokeniser, version), missing
+
+
+def _digest(model: torch.nn.Module, missing: set[str]) -> str:
+    """Of about 64 rows of each tensor: any training changes those, and all would take seconds."""
+    digest = hashlib.sha256()
+    for name, tensor in model.state_dict().items():
+        if name not in missing and tensor.dim():
+            digest.update(tensor[:: len(tensor) // 64 + 1].float().numpy().tobytes())
+    return digest.hexdigest()[:8]
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Without transformers' table of unused weights, and with its bars only in a terminal."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if not stderr.is_terminal:
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

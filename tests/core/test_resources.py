@@ -1,0 +1,77 @@
+import hashlib
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from cefrlp.errors import CefrlpError
+from cefrlp.resources import fetch, load_wordnet
+from cefrlp.resources.table import RESOURCES
+
+BODY = b"one two three\n" * 100
+
+
+@pytest.fixture
+def replies(tmp_path, monkeypatch):
+    """Points the `ogden` resource at a loopback server, which gives these replies in turn."""
+    script = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body = script.pop(0)
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(BODY) if status == 200 else 0))
+            self.end_headers()
+            self.wfile.write(body)
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    own = {
+        "url": f"http://127.0.0.1:{server.server_port}/",
+        "sha256": hashlib.sha256(BODY).hexdigest(),
+    }
+    monkeypatch.setitem(RESOURCES, "ogden", replace(RESOURCES["ogden"], **own))
+    monkeypatch.setenv("CEFRLP_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("CEFRLP_MIRROR", raising=False)
+    yield script
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_download_is_retried_and_then_cached(replies):
+    replies += [(503, b""), (200, BODY[:50]), (200, BODY)]
+    assert fetch("ogden").read_bytes() == BODY
+    assert not replies
+    assert fetch("ogden").read_bytes() == BODY
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ([(200, BODY[:50])] * 3, "cut off"),
+        ([(200, BODY.upper())], "wrong checksum"),
+        ([(404, b"")], "answered 404"),
+    ],
+)
+def test_a_bad_download_is_never_cached(replies, tmp_path, script, message):
+    replies += script
+    with pytest.raises(CefrlpError, match=f"{message}.*CEFRLP_MIRROR"):
+        fetch("ogden")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_the_mirror_is_used_and_checked(replies, tmp_path, monkeypatch, cli):
+    copy = tmp_path / "mirror" / RESOURCES["ogden"].path
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(BODY)
+    monkeypatch.setenv("CEFRLP_MIRROR", str(tmp_path / "mirror"))
+    assert cli("resources", "ogden", "--json").json["resources"][0]["state"] == "verified"
+    copy.write_bytes(b"other")
+    assert "wrong checksum" in cli("resources", code=1).err
+
+
+def test_wordnet_names_its_lexicographer_files():
+    wordnet = load_wordnet()
+    names = [wordnet.synset(name).lexname() for name in ("dog.n.01", "rain.v.01", "hour.n.01")]
+    assert names == ["noun.animal", "verb.weather", "noun.time"]

@@ -1,0 +1,94 @@
+import pytest
+
+import cefrlp
+from cefrlp.lexicon.forms import all_forms
+from cefrlp.lexicon.lexicon import Lexicon
+from cefrlp.records import Pos
+from cefrlp.resources import load_wordnet
+from cefrlp.settings import CandidateSettings
+
+
+@pytest.fixture(scope="module")
+def lexicon():
+    return Lexicon()
+
+
+def words(lexicon, lemma, pos):
+    return [candidate.word for candidate in lexicon.candidates(lemma, Pos(pos))]
+
+
+@pytest.mark.parametrize(
+    ("lemma", "pos", "expected"),
+    [
+        ("prosper", "v", {"thrive", "flourish"}),
+        ("big", "j", {"large", "huge"}),
+        ("quickly", "r", {"rapidly", "swiftly"}),
+        ("error", "n", {"mistake"}),
+    ],
+)
+def test_the_best_come_first(lexicon, lemma, pos, expected):
+    assert expected <= set(words(lexicon, lemma, pos)[:10])
+
+
+@pytest.mark.parametrize(
+    ("lemma", "pos"), [("good", "j"), ("better", "j"), ("large", "j"), ("feel", "n"), ("well", "r")]
+)
+def test_no_candidate_is_a_form_of_the_target_or_another_part_of_speech(lexicon, lemma, pos):
+    found = lexicon.candidates(lemma, Pos(pos))
+    assert 3 <= len(found) == len({c.word for c in found}) <= 30
+    for candidate in found:
+        assert candidate.level
+        assert candidate.word not in all_forms(lemma, Pos(pos)) | {"feeling"}
+        assert lemma not in all_forms(candidate.word, Pos(pos))
+        assert load_wordnet().lemmas(candidate.word, pos.replace("j", "a"))
+
+
+def test_no_word_is_paid_for_in_two_spellings(lexicon):
+    assert "colour" not in words(lexicon, "color", "n")
+    assert len({"analyze", "analyse"} & set(words(lexicon, "examine", "v"))) == 1
+
+
+def test_obscenities_are_not_offered(lexicon):
+    assert "shit" not in words(lexicon, "excrement", "n")
+
+
+def test_the_floor_shortens_a_list(lexicon):
+    strict = words(Lexicon(CandidateSettings(floor=0.2)), "big", "j")
+    assert 0 < len(strict) < 30
+    assert strict == words(lexicon, "big", "j")[: len(strict)]
+    assert min(lexicon.scores("big", Pos.ADJECTIVE, strict)) >= 0.2
+
+
+def test_the_papers_rule_skips_a_word_with_many_synonyms():
+    paper = Lexicon(CandidateSettings(rule="paper"))
+    assert words(paper, "big", "j") == []
+    assert "thrive" in words(paper, "prosper", "v")
+
+
+def test_evidence_for_a_word_does_not_depend_on_the_others(lexicon):
+    large, _, unknown = lexicon.evidence("big", Pos.ADJECTIVE, ["large", "small", "zzz qqq"])
+    assert large == pytest.approx(lexicon.evidence("big", Pos.ADJECTIVE, ["Large"])[0], abs=1e-5)
+    assert large["synonym"] > 0 == unknown["synonym"]
+    assert lexicon.evidence("zzz", Pos.NOUN, []) == []
+
+
+def test_default_candidates_hold_most_of_what_people_accepted(data, lexicon):
+    held = [
+        candidate.word in words(lexicon, target.lemma, target.pos)
+        for target in cefrlp.load("cefr-lp")
+        for candidate in target.candidates
+        if candidate.weight >= 4
+    ]
+    assert len(held) == 3889
+    assert sum(held) / len(held) >= 0.58
+
+
+def test_command_needs_no_project(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    done = cli("candidates", "Prospered", "[zzz]", "--pos", "v", "--json")
+    assert {"thrive": "C2"}.items() <= {
+        c["candidate"]: c["level"] for c in done.json["Prospered"]
+    }.items()
+    assert done.json["[zzz]"] == []
+    assert "'[zzz]' has no candidates" in done.err
+    assert "n, v, j or r" in cli("candidates", "big", "--pos", "x", code=1).err

@@ -1,0 +1,18 @@
+import cefrlp
+
+
+def test_the_demo_runs_the_main_job_and_runs_again(tmp_path, cli):
+    report = cli("demo", tmp_path / "demo", "--json").json
+    assert report["select"]["targets"] == report["stats"]["targets"] == 60
+    assert report["consolidate"]["kappa_before"] < report["consolidate"]["kappa_after"]
+    assert {row["ranker"] for row in report["bench"]["results"]} == {"random", "frequency"}
+    release = tmp_path / "demo/CEFR-LP.zip"
+    assert cefrlp.load(release).annotator_kinds == ("simulated",)
+    first = release.read_bytes()
+    assert "simulated" in cli("demo", tmp_path / "demo").out
+    assert release.read_bytes() == first
+
+
+def test_the_demo_leaves_a_real_project_alone(tmp_path, cli):
+    cli("init", tmp_path)
+    assert "a project of yours" in cli("demo", tmp_path, code=1).err

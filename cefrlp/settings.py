@@ -48,7 +48,10 @@ class CandidateSettings(Section):
         description="The lowest score, an estimated chance of being accepted, that is paid for.",
     )
     promise: float = Field(
-        default=0.15, ge=0, le=1, description="A word whose best candidate scores less is no target."
+        default=0.15,
+        ge=0,
+        le=1,
+        description="A word whose best candidate scores less is no target.",
     )
     thesaurus: str = Field(
         default="",

@@ -64,7 +64,7 @@ _DEBRIS = {
 }
 _PATTERNS = [(reason, re.compile(p)) for reason, patterns in _DEBRIS.items() for p in patterns]
 _WHOLE = re.compile(r"[\"“‘']?(?:[A-ZÀ-Þ]|\d{2}\S* [a-z]).*[^\s,;:][.?!][\"”’']{0,2}")
-_PAIRS = ("()", "“”")
+_PAIRS = (("(", ")"), ("“", "”"))
 _MARKS = '.,;:?!()"“”‘’'
 _AUXILIARY = re.compile(
     r"\b(?:is|are|am|can(?:not)?|could|may|might|must|shall|should|would)\b|['’]\w"

@@ -1,6 +1,7 @@
 """XML from strangers: within limits, and with no entity expanded or fetched."""
 
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
@@ -31,7 +32,7 @@ def read_xml(path: Path) -> Element:
         if "Excessive depth" in error.msg:
             problem = _DEPTH_PROBLEM
         raise InputError(path, problem, error.lineno or None) from None
-    declared = root.getroottree().docinfo.internalDTD
+    declared: Any = root.getroottree().docinfo.internalDTD
     if (declared is not None and declared.entities()) or list(root.iter(etree.Entity)):
         raise InputError(path, "it has XML entities, which are never expanded; write them out.")
     if _TOO_DEEP(root):

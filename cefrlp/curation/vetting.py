@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Executable, func, select
 
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
@@ -81,6 +81,7 @@ def _apply(db: Connection, edit: Edit) -> str | None:
         raise EditError(edit, f"needs a level for {edit.candidate or 'itself'}: A1 to C2.")
     key = {"target_id": edit.target, "word": edit.candidate}
     own = db.execute(select(candidates).filter_by(**key)).first()
+    statement: Executable
     if edit.candidate is None:
         change = "targets_removed" if edit.action == "remove" else "levels_changed"
         values = {"withdrawn": True} if edit.action == "remove" else {"level": edit.level}

@@ -181,7 +181,7 @@ def _workbook_rows(path: Path, header_of: _HeaderFinder) -> _Rows:
         try:
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             for sheet in sheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
             tables = [
                 sheet
                 for sheet in sheets

@@ -9,6 +9,7 @@ from collections import defaultdict
 from enum import Enum
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from cefrlp.records import Pos
 
@@ -61,7 +62,7 @@ modern,adj,/moderner,/modernest
 @cache
 def _table() -> dict[tuple[str, Pos], str]:
     path = distribution("lemminflect").locate_file("lemminflect/resources/infl_lu.csv.gz")
-    rows = (gzip.decompress(path.read_bytes()).decode() + _MENDED).splitlines()
+    rows = (gzip.decompress(Path(str(path)).read_bytes()).decode() + _MENDED).splitlines()
     return {
         (lemma, _POS[category]): cells
         for lemma, category, cells in (row.split(",", 2) for row in rows)

@@ -23,7 +23,7 @@ from cefrlp.store.database import batches
 from cefrlp.store.history import UsedResource, read_resources
 from cefrlp.store.schema.annotation import assignments, comments
 
-_RELEASED_SETTINGS = {
+_RELEASED_SETTINGS: dict[str, Any] = {
     "sentences": True,
     "candidates": True,
     "selection": True,

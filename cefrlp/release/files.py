@@ -42,7 +42,7 @@ class ReleaseFiles:
     def has_checksum(self, name: str, sha256: str) -> bool:
         """Whether the file is as exported, but for its encoding and line ends."""
         with self.opener(self.members[name]) as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() == sha256:  # type: ignore[arg-type]
+            if hashlib.file_digest(stream, "sha256").hexdigest() == sha256:  # type: ignore[call-overload]
                 return True
         digest = hashlib.sha256()
         for line in self.lines(name):

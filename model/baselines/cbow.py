@@ -26,5 +26,6 @@ class Cbow(Network):
         weights = ((WINDOW + 1 - distance).clamp(min=0) * (distance > 0)).float()  # [L, L]
         if lengths is not None:
             weights = weights * (steps < lengths[:, None, None])  # [B, L, L]
-        means = nn.functional.normalize(weights, p=1, dim=-1) @ self.embeddings(self.as_read(words))
+        vectors: Tensor = self.embeddings(self.as_read(words))
+        means = nn.functional.normalize(weights, p=1, dim=-1) @ vectors
         return means.flatten(0, 1).index_select(0, positions)

@@ -106,4 +106,4 @@ class Elmo(Network):
             distinct, inverse = words.unique(return_inverse=True)
             return nn.functional.embedding(inverse, self.tokens(self.spellings[distinct]))
         tokens: Tensor = self.tokens(self.spellings[words.flatten()])
-        return tokens.unflatten(0, words.shape)
+        return tokens.view(*words.shape, -1)

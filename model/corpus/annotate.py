@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +49,9 @@ class Annotator:
         self._max_words = max_words
         self._sentencizer = Sentencizer()
         # The benchmarks keep `well-known` as one token, so the corpus must too.
-        infixes = [rule for rule in nlp.Defaults.infixes or () if "-|–|—" not in rule]
-        self._tokenizer = Tokenizer(nlp.vocab).from_bytes(nlp.tokenizer.to_bytes())  # type: ignore[attr-defined]
+        infixes = [rule for rule in nlp.Defaults.infixes or () if "-|–|—" not in str(rule)]
+        usual: Any = nlp.tokenizer
+        self._tokenizer = Tokenizer(nlp.vocab).from_bytes(usual.to_bytes())
         self._tokenizer.infix_finditer = compile_infix_regex([*infixes, "[–—]|--+"]).finditer
 
     def annotate(self, paragraphs: Iterable[str], *, parse: bool) -> Chunk:

@@ -59,7 +59,8 @@ class _Window:
             )
             lengths.append(np.diff(shard.offsets))
             wanted.append((np.arange(1, len(shard.offsets)) % HOLD_OUT_EVERY == 0) == held_out)
-        self.words, self.links, self.lengths = map(np.concatenate, (words, links, lengths))
+        self.words, self.links = np.concatenate(words), np.concatenate(links)
+        self.lengths = np.concatenate(lengths)
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.sentences = np.flatnonzero(np.concatenate(wanted))
 

@@ -27,7 +27,7 @@ def choose_device(name: str = "auto") -> torch.device:
     kind, _, number = name.partition(":")
     if kind not in counts or (number and not number.isdecimal()):
         raise CefrlpError(f"{name!r} is not a device; give auto, cpu, mps, cuda or cuda:N.")
-    index = int(number or os.environ.get("LOCAL_RANK", 0)) if kind == "cuda" else 0
+    index = int(number or os.environ.get("LOCAL_RANK", "0")) if kind == "cuda" else 0
     if index >= counts[kind]:
         raise CefrlpError(f"PyTorch {torch.__version__} finds no {kind}:{index} on this machine.")
     return torch.device(kind, index) if kind == "cuda" else torch.device(kind)

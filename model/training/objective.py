@@ -59,7 +59,7 @@ def row_dots(table: Tensor, ids: Tensor, contexts: Tensor) -> Tensor:
     """`table[ids[n, k]] @ contexts[n]`, for `ids` [N, K] and `contexts` [N, D]."""
     if not table.is_cpu or not len(ids):
         return (embedding(ids, table, sparse=table.is_cpu) @ contexts[:, :, None])[:, :, 0]
-    dots: Tensor = _SparseRowDots.apply(table, ids, contexts)
+    dots: Tensor = _SparseRowDots.apply(table, ids, contexts)  # type: ignore[no-untyped-call]
     return dots
 
 

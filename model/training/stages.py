@@ -77,9 +77,9 @@ def pretrain(
     vectors: Path | None = None,
 ) -> Progress:
     """Train a network into `output`, or carry on from its checkpoint there."""
-    settings = {"stage": "train", "architecture": architecture, "corpus": corpus.fingerprint}
+    settings: dict[str, Any] = {"stage": "train", "architecture": architecture}
     start = vectors and vectors.is_file() and fingerprint(vectors)
-    settings |= {"vectors": start, **asdict(sizes), **asdict(recipe)}
+    settings |= {"corpus": corpus.fingerprint, "vectors": start, **asdict(sizes), **asdict(recipe)}
     folder = model_folder(output)
     checkpoint = folder / "train.checkpoint.safetensors"
     with _training_in(folder, runtime) as hardware:
@@ -123,7 +123,7 @@ def post_train(
     folder = model_folder(model_name)
     model = load_model(model_name)
     _check_fit(model, folder, corpus)
-    settings = {"stage": "post-train", "weights": fingerprint(folder / WEIGHTS)}
+    settings: dict[str, Any] = {"stage": "post-train", "weights": fingerprint(folder / WEIGHTS)}
     settings |= {"corpus": corpus.fingerprint, "min_count": min_count, **asdict(recipe)}
     checkpoint = folder / _POST_CHECKPOINT
     with _training_in(folder, runtime) as hardware:

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint commands
+.PHONY: demo test lint models commands
 
 demo: .venv/.core
 	$(BIN)/cefrlp demo
@@ -15,6 +15,9 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+models: .venv/.dev
+	$(BIN)/python -m tests.hub
 
 commands: .venv/.dev
 	$(BIN)/python -m tests.manual > docs/commands.md

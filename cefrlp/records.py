@@ -46,6 +46,8 @@ class Pos(StrEnum):
 
 
 class AnnotatorKind(StrEnum):
+    """Who gave a label. A release with any but people says so."""
+
     PERSON = "person"
     MODEL = "model"
     SIMULATED = "simulated"

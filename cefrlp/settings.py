@@ -42,7 +42,7 @@ class CandidateSettings(Section):
         "thesaurus lists, and skips a target that has too many.",
     )
     floor: float = Field(
-        default=0.02,
+        default=0.01,
         ge=0,
         le=1,
         description="The lowest score, an estimated chance of being accepted, that is paid for.",

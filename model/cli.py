@@ -83,8 +83,7 @@ def prepare(
 
     Takes plain text or WikiExtractor's output, as it is or as gzip, bzip2 or xz.
 
-    \b
-    cefrlp model prepare enwiki.txt.xz --output wikipedia --parse-words 10000000
+    Example: cefrlp model prepare enwiki.txt.xz --output wikipedia --parse-words 10000000
     """
     from joblib import cpu_count
 
@@ -128,8 +127,7 @@ def train(
 ) -> None:
     """Pre-train context2vec or a baseline. A rerun resumes from the last checkpoint.
 
-    \b
-    cefrlp model train wikipedia --output mine --minutes 30
+    Example: cefrlp model train wikipedia --output mine --minutes 30
     """
     from .corpus.prepared import PreparedCorpus
     from .training.folder import model_folder
@@ -173,8 +171,7 @@ def post_train(
 ) -> None:
     """Add a DMSE vector for each (word, dependency-word) pair. A rerun resumes.
 
-    \b
-    cefrlp model post-train wikipedia mine
+    Example: cefrlp model post-train wikipedia mine
     """
     from .corpus.prepared import PreparedCorpus
     from .training.folder import model_folder
@@ -200,8 +197,7 @@ def distil(
 ) -> None:
     """Make word vectors from open encoders' embeddings and WordNet, for `train` and `pack`.
 
-    \b
-    cefrlp model distil lexical.txt
+    Example: cefrlp model distil lexical.txt
     """
     from .context2vec.distil import ENCODERS, distil, word_list
     from .training.vectors import write_vectors
@@ -221,8 +217,7 @@ def pack(
 ) -> None:
     """Join outside word vectors to a context2vec model, and shrink it to int8, as the bundled one.
 
-    \b
-    cefrlp model pack mine --vectors lexical.txt --output ./packed
+    Example: cefrlp model pack mine --vectors lexical.txt --output ./packed
     """
     from .context2vec.pack import Packing, pack
 
@@ -240,8 +235,7 @@ def export(
 ) -> None:
     """Write a model's target vectors in word2vec's text format.
 
-    \b
-    cefrlp model export bundled vectors.txt
+    Example: cefrlp model export bundled vectors.txt
     """
     from .training.folder import load_model
     from .training.vectors import write_vectors
@@ -253,8 +247,7 @@ def export(
 def info(model: Model = "bundled", as_json: JsonOption = False) -> None:
     """Show a model's sizes, and the settings of each stage that made it.
 
-    \b
-    cefrlp model info bundled
+    Example: cefrlp model info bundled
     """
     from .training.folder import load_model
 
@@ -277,8 +270,7 @@ def check_gpu(
 ) -> None:
     """Check that a GPU computes what the CPU does, and measure its tokens/s. Needs no data.
 
-    \b
-    cefrlp model check-gpu
+    Example: cefrlp model check-gpu
     """
     from .training.gpu_check import check_device
 

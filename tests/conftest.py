@@ -19,7 +19,7 @@ settings.register_profile("fuzz", max_examples=20_000, deadline=None, database=N
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_OFFLINE"] = "1"
 if DATA.is_dir():
     os.environ["CEFRLP_MIRROR"] = str(DATA)
 

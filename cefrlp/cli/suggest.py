@@ -35,8 +35,7 @@ def suggest(
 ) -> None:
     """Suggest substitutes for a word, ranked in context and inflected, with their levels.
 
-    \b
-    cefrlp suggest "They purchased an enormous house." enormous --max-level B1
+    Example: cefrlp suggest "They purchased an enormous house." enormous --max-level B1
     """
     from cefrlp.suggesting import suggest as suggestions
 

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import defaultdict
 from functools import cache
 
 import numpy as np
 from wordfreq import zipf_frequency
 
-from cefrlp.lexicon import moby, wordnet
+from cefrlp.lexicon import moby, vectors, wordnet
 from cefrlp.lexicon.forms import is_lemma, lemmas_of
 from cefrlp.lexicon.levels import estimated_level
 from cefrlp.lexicon.moby import Floats, load_moby
@@ -25,12 +26,13 @@ _OF_A_PAIR = (
 )
 FEATURES = (
     *(f"moby_{name}" for name in moby.FEATURES),
+    *(f"vectors_{name}" for name in vectors.FEATURES),
     *_OF_A_PAIR,
     *(f"word_{name}" for name in _OF_A_WORD),
     *(f"lemma_{name}" for name in _OF_A_WORD),
     *(f"is_{pos.name.lower()}" for pos in Pos),
 )
-_COMPANY = 250
+_COMPANY, _NEAREST = 250, 100
 
 
 def listed(lemma: str, pos: Pos) -> dict[str, str]:
@@ -49,7 +51,7 @@ def pool(lemma: str, pos: Pos) -> set[str]:
     synsets = (synset for synsets in wordnet.related(lemma, pos).values() for synset in synsets)
     words = {word for synset in synsets for word in wordnet.words_of(synset)}
     words.update(load_moby().listed(lemma), load_moby().near(lemma, _COMPANY))
-    words.update(wordnet.entry(lemma, pos).gloss)
+    words.update(wordnet.entry(lemma, pos).gloss, vectors.load_vectors().near(lemma, _NEAREST))
     if pos is Pos.ADVERB and (adjective := _adjective_of(lemma)):
         for word in pool(adjective, Pos.ADJECTIVE):
             words.update(_adverbs().get(word, ()))
@@ -94,7 +96,12 @@ def _pair_features(lemma: str, pos: Pos, words: list[str]) -> Floats:
         )
         rows.append(row)
     from_wordnet = np.sqrt(np.array(rows, np.float32).reshape(len(words), len(_OF_A_PAIR)))
-    return np.hstack([load_moby().features(lemma, words), from_wordnet])
+    synonyms: dict[str, float] = defaultdict(float)
+    for synset, share in own.senses.items():
+        for word in wordnet.words_of(synset):
+            synonyms[word] += share
+    from_vectors = vectors.load_vectors().features(lemma, words, synonyms)
+    return np.hstack([load_moby().features(lemma, words), from_vectors, from_wordnet])
 
 
 def _dot(left: dict[str, float], right: dict[str, float]) -> float:

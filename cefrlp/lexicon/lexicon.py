@@ -91,11 +91,6 @@ class Lexicon:
             self._offers[key] = self._offer(*key)
         return self._offers[key]
 
-    def evidence(self, lemma: str, pos: Pos, words: Sequence[str]) -> list[dict[str, float]]:
-        """For any words, named features that were fitted to no labelled data."""
-        rows = evidence.evidence(lemma.lower(), pos, [word.lower() for word in words])
-        return [dict(zip(evidence.FEATURES, row, strict=True)) for row in rows.tolist()]
-
     def scores(self, lemma: str, pos: Pos, words: Sequence[str]) -> list[float]:
         """Each word's chance of being accepted. Fitted on Swords dev, so no ranker may use it."""
         rows = evidence.evidence(lemma.lower(), pos, [word.lower() for word in words])

@@ -15,12 +15,12 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
 from wordfreq import top_n_list, zipf_frequency
 
-from cefrlp.errors import CefrlpError
 from cefrlp.lexicon.forms import lemmas_of
 from cefrlp.lexicon.wordnet import entry, lemma_names, pos_share, tagged_count
-from cefrlp.progress import notice, track
+from cefrlp.progress import track
 from cefrlp.records import Pos
 
+from ..encoder.checkpoints import load_encoder
 from ..training.vectors import WordVectors, principal_components
 
 ENCODERS = (
@@ -55,19 +55,11 @@ def distil(words: list[str], encoders: Sequence[str], *, units: int) -> WordVect
 
 def input_embeddings(words: list[str], encoder: str) -> Tensor:
     """The mean embedding of each word's pieces, as it is spelt inside a sentence."""
-    from transformers import AutoModel, AutoTokenizer
-
-    notice(f"Reading {encoder}")
-    try:
-        tokenizer, model = (
-            AutoTokenizer.from_pretrained(encoder),
-            AutoModel.from_pretrained(encoder),
-        )
-    except (OSError, ValueError) as error:
-        raise CefrlpError(f"The encoder {encoder!r} could not be loaded: {error}") from None
+    checkpoint = load_encoder(encoder, torch.float32)
+    tokenizer, model = checkpoint.tokeniser, checkpoint.model
     pieces = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
     starts = torch.tensor([0, *map(len, pieces)]).cumsum(0)[:-1]
-    table = model.get_input_embeddings().weight.detach().float()
+    table = model.get_input_embeddings().weight.cpu()
     return embedding_bag(torch.tensor([piece for word in pieces for piece in word]), table, starts)
 
 

@@ -224,6 +224,7 @@ def embed(
         str, typer.Option(help="For S-CODE: the model that proposes substitutes.")
     ] = "bundled",
     contexts: Annotated[int, typer.Option(min=1, help="For S-CODE: most contexts a word.")] = 12,
+    decimals: Annotated[int, typer.Option(min=1, max=7, help="Digits after the point.")] = 5,
     seed: SeedOption = 0,
 ) -> None:
     """Train GloVe or S-CODE vectors on a prepared corpus. S-CODE needs the model extra.
@@ -245,7 +246,7 @@ def embed(
         vectors = train_scode(
             prepared, context2vec, words=words, contexts=contexts, dimensions=dimensions, seed=seed
         )
-    write_vectors(output, vectors)
+    write_vectors(output, vectors, decimals=decimals)
     print(f"Wrote {len(vectors.rows):,} vectors of {dimensions} dimensions to {output}.")
 
 

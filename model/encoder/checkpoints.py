@@ -58,23 +58,31 @@ def _load(kind: Any, name: str, dtype: torch.dtype | None) -> tuple[Checkpoint, 
     notice(f"Loading {name}...")
     try:
         with _quiet():
-            tokeniser = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            model, report = kind.from_pretrained(
-                source, dtype=dtype, trust_remote_code=False, output_loading_info=True
-            )
+            # A model that is already here is used as it is, with no word to the hub.
+            try:
+                tokeniser, model, report = _read(kind, source, dtype, local=True)
+            except (OSError, ValueError):
+                tokeniser, model, report = _read(kind, source, dtype, local=False)
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise CefrlpError(
             f"Could not load {name}: {cause} Check the name and the connection to Hugging Face, "
             "or name a folder that holds the model, as in encoder@./folder."
         ) from None
-    # Without its files, transformers makes a tokeniser that knows no words.
-    if not tokeniser.is_fast or len(tokeniser) <= len(tokeniser.all_special_ids):
-        raise CefrlpError(f"{name} has no usable tokeniser; save its tokenizer.json beside it.")
     missing = set(report["missing_keys"])
     version = f"{_digest(model, missing)}/{str(dtype).removeprefix('torch.')}"
     model.eval().requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
     return Checkpoint(model, tokeniser, version), missing
+
+
+def _read(kind: Any, source: str, dtype: torch.dtype, *, local: bool) -> tuple[Any, Any, Any]:
+    options = {"trust_remote_code": False, "local_files_only": local}
+    model, report = kind.from_pretrained(source, dtype=dtype, output_loading_info=True, **options)
+    tokeniser = AutoTokenizer.from_pretrained(source, **options)
+    # Without its files, transformers makes a tokeniser that knows no words.
+    if not tokeniser.is_fast or len(tokeniser) <= len(tokeniser.all_special_ids):
+        raise ValueError("it has no usable tokeniser; save its tokenizer.json beside it.")
+    return tokeniser, model, report
 
 
 def _digest(model: torch.nn.Module, missing: set[str]) -> str:

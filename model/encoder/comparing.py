@@ -11,7 +11,7 @@ from .checkpoints import Checkpoint
 from .passages import Passage, batches, model_inputs, passages_of
 from .sharing import read_rows, rows_of
 
-WINDOW = 20  # pieces either side
+ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 
 def middle_layers(depth: int) -> range:
@@ -27,20 +27,23 @@ class Comparer:
     architecture cannot do that: then each is read in a sentence of its own.
     """
 
+    fitted_on = ""
+    window = 20  # pieces either side
+
     def __init__(self, checkpoint: Checkpoint, *, exact: bool = False) -> None:
-        self._model, self._tokeniser = checkpoint.model, checkpoint.tokeniser
-        depth = self._model.config.num_hidden_layers
+        self.model, self.tokeniser = checkpoint.model, checkpoint.tokeniser
+        depth = self.model.config.num_hidden_layers
         self._layers = middle_layers(depth)
-        for module in list(self._model.modules()):
+        for module in list(self.model.modules()):
             if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
                 del module[self._layers.stop - 1 :]
                 break
         self.shares = not exact and self._can_share()
-        self.version = f"{checkpoint.version}/{'shared' if self.shares else 'exact'}"
+        self.version = f"{checkpoint.version}/{'shared' if self.shares else 'exact'}/{self.window}"
 
     @torch.inference_mode()
-    def similarities(self, targets: Sequence[Target]) -> list[list[float]]:
-        groups = [passages_of(target, self._tokeniser, WINDOW) for target in targets]
+    def score(self, targets: Sequence[Target]) -> list[list[float]]:
+        groups = [passages_of(target, self.tokeniser, self.window) for target in targets]
         return self._shared(groups) if self.shares else [self._exact(group) for group in groups]
 
     def _shared(self, groups: list[list[Passage]]) -> list[list[float]]:
@@ -48,25 +51,29 @@ class Comparer:
         rows = list(chain(*by_target))
         found: list[list[float]] = [[] for _ in rows]
         for batch in batches([len(row.ids) for row in rows]):
-            read = read_rows(self._model, [rows[n] for n in batch], self._pad)
+            read = read_rows(self.model, [rows[n] for n in batch], self._pad)
             for n, states in zip(batch, self._middle(read), strict=True):
                 spans = (rows[n].original.span, *rows[n].spans)
-                found[n] = _cosines([states[span].mean(0) for span in spans])
+                found[n] = cosines([states[span].mean(0) for span in spans])
         parts = iter(found)
         return [[value for _ in own for value in next(parts)] for own in by_target]
 
     def _exact(self, passages: list[Passage]) -> list[float]:
-        return _cosines(self._states(passages))
+        return cosines(self._words(passages))
 
-    def _states(self, passages: list[Passage]) -> list[torch.Tensor]:
+    def _words(self, passages: list[Passage]) -> list[torch.Tensor]:
         """Each passage's word, (layers, width)."""
+        return [s[p.span].mean(0) for s, p in zip(self.read(passages), passages, strict=True)]
+
+    def read(self, passages: list[Passage]) -> list[torch.Tensor]:
+        """Each passage's states, (pieces, layers, width), with any padding last."""
         found = {}
         for batch in batches([len(passage.ids) for passage in passages]):
             ids = [passages[n].ids for n in batch]
-            inputs = model_inputs(ids, self._tokeniser, self._model.device)
-            read = self._model(**inputs, output_hidden_states=True).hidden_states
+            inputs = model_inputs(ids, self.tokeniser, self.model.device)
+            read = self.model(**inputs, output_hidden_states=True).hidden_states
             for n, states in zip(batch, self._middle(read), strict=True):
-                found[n] = states[passages[n].span].mean(0)
+                found[n] = states
         return [found[n] for n in range(len(passages))]
 
     def _middle(self, read: Sequence[torch.Tensor]) -> torch.Tensor:
@@ -75,23 +82,23 @@ class Comparer:
 
     @property
     def _pad(self) -> int:
-        return self._tokeniser.pad_token_id or 0
+        return self.tokeniser.pad_token_id or 0
 
     @torch.inference_mode()
     def _can_share(self) -> bool:
         """Whether a word, as its own candidate, gets the state that it has in a usual reading."""
-        ids = tuple(self._tokeniser("The bright child read a long book by the river.").input_ids)
+        ids = tuple(self.tokeniser("The bright child read a long book by the river.").input_ids)
         probe = Passage(ids[:2], ids[2:3], ids[3:])
         [row] = rows_of(probe, [probe])
         try:
-            [states] = self._middle(read_rows(self._model, [row], self._pad))
+            [states] = self._middle(read_rows(self.model, [row], self._pad))
         except (TypeError, ValueError, RuntimeError, IndexError):  # no such mask or positions
             return False
-        [cosine] = _cosines([*self._states([probe]), states[row.spans[0]].mean(0)])
+        [cosine] = cosines([*self._words([probe]), states[row.spans[0]].mean(0)])
         return cosine > 0.999
 
 
-def _cosines(states: list[torch.Tensor]) -> list[float]:
+def cosines(states: list[torch.Tensor]) -> list[float]:
     """Of the first state with each of the others."""
     stacked = torch.stack(states)
     return torch.cosine_similarity(stacked[:1], stacked[1:], dim=-1).mean(-1).tolist()

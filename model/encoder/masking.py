@@ -11,6 +11,7 @@ from cefrlp.records import Target
 from .checkpoints import Checkpoint
 from .passages import Passage, batches, model_inputs, passages_of
 
+MASKED_MODEL = "FacebookAI/roberta-base"
 WINDOW = 24  # pieces either side
 # "an" leaves fewer words to choose from than "a", and is about a sixth as common.
 _ODDS_OF_AN = math.log(1 / 6)
@@ -27,9 +28,14 @@ class Fit:
 class MaskedModel:
     """One reading serves all of a target's candidates; two, where some need "a" and some "an"."""
 
+    fitted_on = ""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._model, self._tokeniser = checkpoint.model, checkpoint.tokeniser
         self.version = checkpoint.version
+
+    def score(self, targets: Sequence[Target]) -> list[list[float]]:
+        return [[fit.log_probability for fit in fits] for fits in self.fits(targets)]
 
     @torch.inference_mode()
     def fits(self, targets: Sequence[Target]) -> list[list[Fit]]:
@@ -43,11 +49,15 @@ class MaskedModel:
         for numbers in batches([len(blank.ids) for blank in masked]):
             batch = [masked[n] for n in numbers]
             for blank, predicted in zip(batch, self._predict(batch).numpy(), strict=True):
-                article = self._tokeniser.decode(blank.left[-1:]).strip().lower()
+                article = self._last_piece(blank.left)
                 for passage in blanks[blank]:
                     mean = float(predicted[list(passage.word)].mean())
                     found[passage] = Fit(mean + _ODDS_OF_AN * (article == "an"), len(passage.word))
         return [[found[passage] for passage in group] for group in groups]
+
+    def _last_piece(self, ids: Sequence[int]) -> str:
+        piece: str = self._tokeniser.decode(ids[-1:], clean_up_tokenization_spaces=False)
+        return piece.strip().lower()
 
     def _predict(self, blanks: list[Passage]) -> torch.Tensor:
         """Log-probabilities, (blanks, vocabulary)."""

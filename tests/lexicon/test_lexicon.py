@@ -1,6 +1,7 @@
 import pytest
 
 import cefrlp
+from cefrlp.lexicon.evidence import FEATURES, evidence
 from cefrlp.lexicon.forms import all_forms
 from cefrlp.lexicon.lexicon import Lexicon
 from cefrlp.records import Pos
@@ -65,11 +66,11 @@ def test_the_papers_rule_skips_a_word_with_many_synonyms():
     assert "thrive" in words(paper, "prosper", "v")
 
 
-def test_evidence_for_a_word_does_not_depend_on_the_others(lexicon):
-    large, _, unknown = lexicon.evidence("big", Pos.ADJECTIVE, ["large", "small", "zzz qqq"])
-    assert large == pytest.approx(lexicon.evidence("big", Pos.ADJECTIVE, ["Large"])[0], abs=1e-5)
-    assert large["synonym"] > 0 == unknown["synonym"]
-    assert lexicon.evidence("zzz", Pos.NOUN, []) == []
+def test_evidence_for_a_word_does_not_depend_on_the_others():
+    large, _, unknown = evidence("big", Pos.ADJECTIVE, ["large", "small", "zzz qqq"])
+    assert large == pytest.approx(evidence("big", Pos.ADJECTIVE, ["large"])[0], abs=1e-5)
+    assert large[FEATURES.index("synonym")] > 0 == unknown[FEATURES.index("synonym")]
+    assert evidence("zzz", Pos.NOUN, []).shape == (0, len(FEATURES))
 
 
 def test_default_candidates_hold_most_of_what_people_accepted(data, lexicon):

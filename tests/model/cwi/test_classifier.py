@@ -9,7 +9,7 @@ from cefrlp.model.cwi.classifier import load_classifier
 from cefrlp.model.cwi.features import easiest_level
 from cefrlp.records import Level, Pos, Target
 
-FORMAT_1 = Path(__file__).with_name("format-1.json")
+FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "format1" / "cwi-model.json"
 
 
 def test_the_entry_point_follows_the_protocol():

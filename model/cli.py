@@ -211,8 +211,8 @@ def pack(
     output: Output,
     vectors: Annotated[Path, typer.Option(help="Word vectors to join to the target vectors.")],
     share: Annotated[float, typer.Option(callback=_share, help="Their part of a cosine.")] = 0.6,
-    context_words: Annotated[int, typer.Option(min=3, help="Words read in a context.")] = 16_000,
-    pair_rank: Annotated[int, typer.Option(min=1, help="Numbers kept for each pair.")] = 24,
+    context_words: Annotated[int, typer.Option(min=3, help="Words read in a context.")] = 12_000,
+    pair_rank: Annotated[int, typer.Option(min=1, help="Numbers kept for each pair.")] = 16,
     as_json: JsonOption = False,
 ) -> None:
     """Join outside word vectors to a context2vec model, and shrink it to int8, as the bundled one.

@@ -58,7 +58,7 @@ def test_another_program_s_safetensors_are_refused(folder):
 
 
 def test_pairs_of_other_weights_are_refused(folder):
-    save_weights(load_model(folder), folder)
+    save_weights(load_model(folder), folder, int8=True)
     with pytest.raises(InputError, match="other weights"):
         load_model(folder)
 

@@ -1,6 +1,6 @@
 """Fits model/encoder/combiner.json on LS-SE trial and LS-CIC dev, and shows what each part adds.
 
-    python benchmarks/fit_combiner.py    # about 5 minutes on one core
+    python benchmarks/fit_combiner.py    # about 12 minutes on one core
 
 The model is a softmax over each target's candidates, fitted to their shares of its weight.
 """
@@ -14,23 +14,24 @@ from scipy.optimize import minimize
 from cefrlp.datasets.loading import load, sample
 from cefrlp.model.encoder.combiner import SIGNALS, WEIGHTS, Signals
 from cefrlp.progress import track
+from cefrlp.scoring.lookup import find_ranker
 from cefrlp.scoring.running import BATCH, measure_targets
 
 DATASETS, MOST, FOLDS, RIDGE = ("ls-se-trial", "ls-cic-dev"), 2500, 4, 1e-3
+COLUMNS = (*SIGNALS, "context2vec")  # the last is tried, and has not earned a place
 # What is the same for all of a target's candidates cannot rank them.
 VARYING = [n for n in SIGNALS if not n.startswith(("lemma_", "is_", "moby_lemma"))]
 PARTS = {
     "similarity": ["similarity"],
     "masked-word fit": ["masked_fit", "several_pieces"],
-    "context2vec": ["context2vec"],
     "frequency and level": [n for n in VARYING if n.startswith(("word_", "moby_word"))],
 }
 PARTS["thesaurus"] = [n for n in VARYING if not any(n in names for names in PARTS.values())]
 
 
 def fit(rows, targets, names):
-    """A weight for each of `SIGNALS`; 0 for those not named."""
-    columns = [SIGNALS.index(name) for name in names]
+    """A weight for each of `COLUMNS`; 0 for those not named."""
+    columns = [COLUMNS.index(name) for name in names]
     x = np.vstack([own[:, columns] - own[:, columns].mean(0) for own in rows])
     spread = x.std(0) + 1e-9
     x /= spread
@@ -45,7 +46,7 @@ def fit(rows, targets, names):
         value = -gold @ logs / len(rows) + RIDGE * weights @ weights
         return value, (np.exp(logs) - gold) @ x / len(rows) + 2 * RIDGE * weights
 
-    weights = np.zeros(len(SIGNALS))
+    weights = np.zeros(len(COLUMNS))
     weights[columns] = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spread
     return weights
 
@@ -68,14 +69,16 @@ def main():
     targets, signals, rows = [target for part in parts for target in part], Signals(), []
     for first in track(range(0, len(targets), BATCH), "Reading"):
         rows += signals.of(targets[first : first + BATCH])
-    attempts = {"all": VARYING}
+    equation_1 = find_ranker("context2vec").score(targets)
+    rows = [np.column_stack(pair) for pair in zip(rows, equation_1, strict=True)]
+    attempts = {"all": VARYING, "with context2vec": [*VARYING, "context2vec"]}
     for part, names in PARTS.items():
         attempts[f"without {part}"] = [name for name in VARYING if name not in names]
     print(f"{'GAP on held-out lemmas':30}", *DATASETS)
     for attempt, names in attempts.items():
         gaps = np.split(held_out_gaps(rows, targets, names), [len(parts[0])])
         print(f"{attempt:30}", *(f"{part.mean():10.1f}" for part in gaps))
-    weights = dict(zip(SIGNALS, fit(rows, targets, VARYING).round(5).tolist(), strict=True))
+    weights = dict(zip(COLUMNS, fit(rows, targets, VARYING).round(5).tolist(), strict=True))
     stored = {"fitted_on": DATASETS, "weights": {name: weights[name] for name in VARYING}}
     WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 

@@ -27,7 +27,7 @@ ADDED = (0, 200, 400, 800, 1600, 3200, 6400)
 _HELD_OUT = 1000
 # The paper's whole grid, 35 times over, takes hours; its best values lie in this stretch.
 _CURVE_GRID = tuple(np.exp([-8, -6, -4, -2]).tolist())
-_OUR_GLOVE = "30,000 lemmas, from 18.4 million tokens of Wikipedia"
+_OUR_GLOVE = "30,000 lemmas, from 31.8 million tokens of Wikipedia"
 _OUR_SCODE = "30,000 lemmas, with context2vec's substitutes in up to 12 contexts each"
 
 _SIZES = (50, 100, 200)

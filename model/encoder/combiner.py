@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from cefrlp.lexicon import evidence
 from cefrlp.records import Target
 
-from ..context2vec.ranker import context2vec
 from ..training.folder import fingerprint
 from .checkpoints import load_encoder, load_masked_model
 from .comparing import ENCODER, Comparer
 from .masking import MASKED_MODEL, MaskedModel
 
 WEIGHTS = Path(__file__).with_name("combiner.json")
-SIGNALS = ("similarity", "masked_fit", "several_pieces", "context2vec", *evidence.FEATURES)
+SIGNALS = ("similarity", "masked_fit", "several_pieces", *evidence.FEATURES)
 
 
 class Signals:
@@ -26,31 +25,23 @@ class Signals:
     def __init__(self) -> None:
         self._comparer = Comparer(load_encoder(ENCODER))
         self._masked = MaskedModel(load_masked_model(MASKED_MODEL))
-        self._context2vec = context2vec(variant=None, weights=None, seed=0)
         self.version = f"{self._comparer.version}+{self._masked.version}"
 
     def of(self, targets: Sequence[Target]) -> list[NDArray[np.float64]]:
         """For each target, a row of `SIGNALS` for each candidate."""
-        found = zip(
-            targets,
-            self._comparer.score(targets),
-            self._masked.fits(targets),
-            self._context2vec.score(targets),
-            strict=True,
-        )
+        found = zip(targets, self._comparer.score(targets), self._masked.fits(targets), strict=True)
         return [
             np.column_stack(
                 [
                     similarities,
                     [fit.log_probability for fit in fits],
                     [fit.pieces > 1 for fit in fits],
-                    equation_1,
                     evidence.evidence(
                         t.lemma.lower(), t.pos, [c.word.lower() for c in t.candidates]
                     ),
                 ]
             )
-            for t, similarities, fits, equation_1 in found
+            for t, similarities, fits in found
         ]
 
 

@@ -1,8 +1,6 @@
 """`bench`: rankers and predictions files against datasets."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from os import PathLike
@@ -11,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cefrlp.collector import collector_paused
 from cefrlp.datasets import loading
 from cefrlp.errors import CefrlpError
 from cefrlp.records import Dataset
@@ -47,7 +46,7 @@ def bench(
     Every pair of rankers is tested, or with `baseline` each ranker against the one of that name.
     """
     paths = [Path(path) for path in _listed(predictions)]
-    with _collector_paused():
+    with collector_paused():
         loaded = _load(_listed(datasets), sample, all_candidates, seed)
         evaluations = [Evaluation(dataset, seed) for dataset in loaded]
         files = read_files(paths, loaded)
@@ -80,18 +79,6 @@ def bench(
             caveat for reference in references for caveat in caveats(reference, results)
         ),
     )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many lasting objects and no cycles, so collecting only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _listed(given: Any) -> list[Any]:

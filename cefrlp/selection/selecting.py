@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from cefrlp import plugins
+from cefrlp.collector import collector_paused
 from cefrlp.errors import CefrlpError
 from cefrlp.lexicon.entries import Origin
 from cefrlp.lexicon.lexicon import Lexicon
@@ -49,6 +50,7 @@ class SelectReport:
     without_level: int
 
 
+@collector_paused()
 def select(
     project: Project,
     *,

@@ -95,8 +95,9 @@ class _Simulated:
         self.bias = _BIAS * _draw(f"{seed} {name}")
 
     def label(self, target_key: str, word: str) -> Label:
-        item = f"{self.seed} {target_key} {word}"
-        seen = _draw(item) + self.bias + self.noise * _draw(f"{item} {self.name}")
+        # The fit does not follow the seed, or sheets filled with different seeds would not agree.
+        item = f"{target_key} {word}"
+        seen = _draw(item) + self.bias + self.noise * _draw(f"{self.seed} {item} {self.name}")
         return Label((seen > _MAYBE_FROM) + (seen > _SURE_FROM))
 
 

@@ -4,6 +4,7 @@ The paper leaves three things open. We weight the classes equally, since G needs
 we group folds by sentence; and the linear SVM is liblinear's, with the squared hinge loss.
 """
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectPercentile, chi2
 from sklearn.metrics.pairwise import euclidean_distances
@@ -137,7 +139,9 @@ class _Machine:
     ) -> NDArray[np.bool_]:
         if (gamma := configuration.gamma) is None:
             svm = LinearSVC(C=configuration.c, dual=False)
-            svm.fit(_joined(self.dense, counts), self.labels, sample_weight=self.weights)
+            # The grid's largest penalties do not converge; they overfit, and lose the search.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                svm.fit(_joined(self.dense, counts), self.labels, sample_weight=self.weights)
             return np.asarray(svm.predict(_joined(new_dense, new_counts)))
         if self.distances is None:
             self.distances = _distances(self.dense, self.dense)

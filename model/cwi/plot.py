@@ -34,7 +34,7 @@ def plot_learning_curve(figures: Sequence[Figure], path: Path) -> None:
             ),
             alt.Y("g:Q", title="G-score").scale(zero=False),
             alt.Color("source:N", title=None),
-            alt.StrokeDash("source:N", legend=None),
+            alt.StrokeDash("source:N", title=None),
         )
     )
     with atomic(path) as partial:

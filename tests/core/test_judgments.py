@@ -144,6 +144,15 @@ def test_simulation_follows_its_seed(tmp_path):
     assert stored(projects[0]) == stored(projects[1]) != stored(projects[2])
 
 
+def test_sheets_simulated_with_different_seeds_still_agree(tmp_path, cli):
+    project = make_project(tmp_path, 100, set_size=100)
+    for seed in range(5):
+        path = write_sheet(project, f"trial{seed}", sets=4).path
+        cli("simulate", "--sheet", path, "--seed", seed, "-p", tmp_path)
+        import_files(project, path)
+    assert consolidate(project).kappa_before > 0.15
+
+
 def test_a_simulated_sheet_stays_marked_and_never_joins_a_person(project, cli):
     here = ("-p", project.folder)
     answer(project, 1, "ann", "2")

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
-from ..training.network import Network, mirror, states_at
+from ..training.network import Network, Table, mirror, states_at
 from ..training.recipes import Sizes
 
 _SPELLING = 20  # bytes, with the marks for a word's start and end
@@ -68,7 +68,11 @@ class LanguageModel(nn.Module):
 
 
 class Elmo(Network):
-    """Each direction predicts the next word, by negative sampling in place of a sampled softmax."""
+    """Each direction predicts the next word, by negative sampling in place of a sampled softmax.
+
+    A word's own embedding is added to the CNN's output: on a small corpus, a CNN this narrow learns
+    little but spelling.
+    """
 
     spellings: Tensor
 
@@ -76,6 +80,7 @@ class Elmo(Network):
         super().__init__(vocabulary, sizes, known)
         self.register_buffer("spellings", spell(vocabulary.words), persistent=False)
         self.tokens = CharacterCnn(sizes.embedding)
+        self.embeddings = Table(torch.randn(self.known, sizes.embedding) * 0.01, prior=1e-3)
         self.left, self.right = LanguageModel(sizes), LanguageModel(sizes)
         self.output = nn.Linear(sizes.lstm, sizes.target)
 
@@ -93,8 +98,10 @@ class Elmo(Network):
     def represent(self, words: list[str], index: int, options: list[str]) -> Tensor:
         """The three layers, concatenated, for each of `options` put in place of `words[index]`."""
         boundary = self.vocabulary.words[BOUNDARY]
-        spelt = spell([boundary, *words, boundary, *options]).to(self.spellings.device)
-        sentence, tokens = self.tokens(spelt).split([len(words) + 2, len(options)])
+        read, device = [boundary, *words, boundary, *options], self.spellings.device
+        own = self.embeddings(torch.tensor(self.vocabulary.ids(read), device=device))
+        embedded = self.tokens(spell(read).to(device)) + own
+        sentence, tokens = embedded.split([len(words) + 2, len(options)])
         left = self.left.after(sentence[: index + 1], tokens)
         right = self.right.after(sentence[index + 2 :].flip(0), tokens)
         layers = [tokens, torch.cat([left[0], right[0]], 1), torch.cat([left[1], right[1]], 1)]
@@ -104,6 +111,9 @@ class Elmo(Network):
     def _embed(self, words: Tensor) -> Tensor:
         if words.is_cpu:
             distinct, inverse = words.unique(return_inverse=True)
-            return nn.functional.embedding(inverse, self.tokens(self.spellings[distinct]))
-        tokens: Tensor = self.tokens(self.spellings[words.flatten()])
-        return tokens.view(*words.shape, -1)
+            return nn.functional.embedding(inverse, self._tokens(distinct))
+        return self._tokens(words.flatten()).view(*words.shape, -1)
+
+    def _tokens(self, words: Tensor) -> Tensor:
+        tokens: Tensor = self.tokens(self.spellings[words]) + self.embeddings(words)
+        return tokens

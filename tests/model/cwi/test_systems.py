@@ -72,4 +72,6 @@ def test_the_other_tables_and_the_plot_on_a_part_of_the_data(data, tmp_path, mon
     missing = {figure.row for figure in tables[6] if figure.ours is None}
     assert missing == {"best in the task", "wikipedia", "simple-wiki"}
     plot_learning_curve(tables[7], tmp_path / "curve.svg")
-    assert all(text in (tmp_path / "curve.svg").read_text() for text in (">6,400<", ">Kuru (2016)<"))
+    assert all(
+        text in (tmp_path / "curve.svg").read_text() for text in (">6,400<", ">Kuru (2016)<")
+    )

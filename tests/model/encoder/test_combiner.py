@@ -28,7 +28,8 @@ def test_every_weight_has_its_signal_and_comes_from_dev_data():
 def test_it_beats_comparing_alone_and_owns_up_to_its_fitting(encoders, data):
     report = bench("ls-se-trial", ["encoder", "encoder:compare"], sample=100, cache=False)
     results = {result.ranker: result for result in report.results}
-    assert results["encoder"].gap > results["encoder:compare"].gap > results["random"].gap + 20
+    floor = report.datasets[0].random.gap
+    assert results["encoder"].gap > results["encoder:compare"].gap > floor + 20
     assert results["encoder:compare"].fitted_on == ""
     assert any("fitted" in warning for warning in report.warnings)
 

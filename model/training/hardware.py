@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import torch
@@ -48,8 +48,19 @@ class Hardware:
     rank: int = 0
     processes: int = 1
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+    @contextmanager
+    def autocast(self) -> Iterator[None]:
+        """oneDNN has no bfloat16 LSTM for a CPU without the instructions; PyTorch's own does."""
+        emulated = (
+            self.bfloat16 and self.device.type == "cpu" and not has_fast_bfloat16(self.device)
+        )
+        with (
+            torch.backends.mkldnn.flags(enabled=False, allow_tf32=None)
+            if emulated
+            else nullcontext(),
+            torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16),
+        ):
+            yield
 
     def feed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """Batches on the device. For CUDA, a thread builds and pins the next one meanwhile."""

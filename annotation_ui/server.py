@@ -84,7 +84,8 @@ def _load_early(project: Project) -> None:
     """Load what the first visitor would otherwise wait for."""
     practice_payload()  # the inflection tables
     if any(link.role is Role.CURATOR for link in live_links(project)):
-        for module in (f"{__package__}.curating.navigation", "statsmodels.stats.inter_rater"):
+        slow = ("statsmodels.stats.inter_rater", "krippendorff", "pyarrow.pandas_compat")
+        for module in (f"{__package__}.curating.navigation", *slow):
             import_module(module)
 
 

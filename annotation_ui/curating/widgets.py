@@ -63,6 +63,8 @@ def chart(values: Mapping[Any, float | None], x: str, y: str, *, points: bool = 
             "x": {"field": "x", "title": x, **across},
             "y": {"field": "y", "title": y, "type": "quantitative"},
         },
+        # A thousand points are slow to draw as SVG.
+        "usermeta": {"embedOptions": {"renderer": "canvas" if points else "svg"}},
     }
     st.vega_lite_chart(rows, specification, height=260)
 

@@ -20,7 +20,7 @@ _LABELS = np.array(list(Label), dtype=np.int8)
 
 def label_counts(labels: Labels) -> NDArray[np.int64]:
     """How many annotators gave each label: (candidates, 3)."""
-    counts: NDArray[np.int64] = (labels[:, :, None] == _LABELS).sum(axis=0)
+    counts: NDArray[np.int64] = (labels == _LABELS[:, None, None]).sum(axis=1).T
     return counts
 
 
@@ -54,7 +54,7 @@ def pairwise_agreement(labels: Labels) -> tuple[NDArray[np.float64], NDArray[np.
     """
     size = labels.shape[1]
     equal = (labels[:, None] == labels).sum(axis=2)
-    totals = (labels[:, :, None] == _LABELS).sum(axis=1)
+    totals = (labels == _LABELS[:, None, None]).sum(axis=2).T
     chance = totals @ totals.T
     # Whole numbers up to this one division, so that equal kappas compare equal.
     kappa = (size * equal - chance) / np.maximum(size * size - chance, 1)

@@ -1,5 +1,6 @@
 """Kappa by set, by the target's level and by its part of speech."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,9 +38,13 @@ def kappa_breakdown(project: Project, consolidation: Consolidation) -> Breakdown
     labels = np.concatenate([done.kept_labels for done in usual], axis=1)
     ids = np.concatenate([done.judged.targets for done in usual])
 
+    groups = defaultdict[Level | Pos, list[int]](list)
+    for id, level, pos in rows:
+        groups[level].append(id)
+        groups[pos].append(id)
+
     def kappa(value: Level | Pos) -> float | None:
-        chosen = [id for id, level, pos in rows if value in (level, pos)]
-        return fleiss_kappa(labels[:, np.isin(ids, chosen)])
+        return fleiss_kappa(labels.compress(np.isin(ids, groups[value]), axis=1))
 
     return Breakdown(
         by_set={done.judged.set_id: done.kappa_after for done in complete},

@@ -151,6 +151,7 @@ def test_two_torchrun_processes_match_one(corpus, tmp_path):
         "d.init_process_group('gloo')\n"
         "pretrain(corpus, folder, sizes=toy.TINY, recipe=toy.QUICK, runtime=toy.CPU)\n"
         "post_train(corpus, folder, recipe=toy.QUICK, runtime=toy.CPU)\n"
+        "d.destroy_process_group()\n"  # or gloo's threads can abort the process as it exits
     )
     train(corpus, tmp_path / "one")
     post_train(corpus, tmp_path / "one", recipe=toy.QUICK, runtime=toy.CPU)

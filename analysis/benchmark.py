@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from cefrlp.collector import collector_paused
 from cefrlp.datasets import loading
 from cefrlp.errors import CefrlpError
+from cefrlp.garbage_collection import garbage_collection_paused
 from cefrlp.records import Dataset
 from cefrlp.scoring.resampling import holm, paired_test
 
@@ -46,7 +46,7 @@ def bench(
     Every pair of rankers is tested, or with `baseline` each ranker against the one of that name.
     """
     paths = [Path(path) for path in _listed(predictions)]
-    with collector_paused():
+    with garbage_collection_paused():
         loaded = _load(_listed(datasets), sample, all_candidates, seed)
         evaluations = [Evaluation(dataset, seed) for dataset in loaded]
         files = read_files(paths, loaded)

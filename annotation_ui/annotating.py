@@ -7,13 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from cefrlp.assignment.onboarding import Step, consent_text, record_step, steps_left
-from cefrlp.assignment.practice import PRACTICE, practice_payload
-from cefrlp.assignment.work import Reason, Work, holds_places, next_work, save_draft, submit_work
+from cefrlp.annotation.form import instructions
+from cefrlp.annotation.form.answers import Draft, parse_draft
+from cefrlp.annotation.intake import ConflictError
+from cefrlp.annotation.onboarding import Step, consent_text, record_step, steps_left
+from cefrlp.annotation.practice import PRACTICE, practice_payload
+from cefrlp.annotation.work import Reason, Work, holds_places, next_work, save_draft, submit_work
 from cefrlp.errors import CefrlpError
-from cefrlp.form import instructions
-from cefrlp.form.answers import Draft, parse_draft
-from cefrlp.judgments.answers import ConflictError
 from cefrlp.project import Project
 from cefrlp.protocols import Admission, Completion, Panel
 from cefrlp.store.database import StoreError

@@ -6,7 +6,7 @@ from functools import cache
 import streamlit as st
 
 from cefrlp import plugins
-from cefrlp.assignment.links import Role, identify, join
+from cefrlp.annotation.links import Role, identify, join
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.protocols import Admission, Panel

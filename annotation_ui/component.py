@@ -8,7 +8,7 @@ import streamlit as st
 from pydantic import BaseModel, Field, ValidationError
 from streamlit.components.v2.types import ComponentRenderer
 
-from cefrlp.form import assets
+from cefrlp.annotation.form import assets
 
 _KEY = "form"
 

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from streamlit import net_util
 from streamlit.web import bootstrap
 
-from cefrlp.assignment.links import Role, live_links
-from cefrlp.assignment.onboarding import consent_text
-from cefrlp.assignment.practice import practice_payload
+from cefrlp.annotation.links import Role, live_links
+from cefrlp.annotation.onboarding import consent_text
+from cefrlp.annotation.practice import practice_payload
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.project import Project
-from cefrlp.settings import UiSettings
+from cefrlp.settings.ui import UiSettings
 
 from .app import served_project
 

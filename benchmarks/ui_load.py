@@ -18,10 +18,10 @@ import numpy as np
 import psutil
 
 from benchmarks.ui_project import large_project
-from cefrlp.places import count_places
+from cefrlp.store.places import count_places
+from tests.annotation.form.filling import filled
 from tests.annotation_ui.client import visit
 from tests.annotation_ui.serving import Server, ready_tokens
-from tests.form.filling import filled
 
 DRAFT_DELAY = 10  # seconds, as in adapter.js
 ARRIVAL = 20  # everyone comes within this many seconds

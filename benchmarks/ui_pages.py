@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from benchmarks.ui_project import large_project
-from cefrlp.assignment.links import Role, invite
+from cefrlp.annotation.links import Role, invite
+from cefrlp.annotation.simulation import simulate
 from cefrlp.curation.status import status
-from cefrlp.judgments.simulation import simulate
 from tests.annotation_ui.serving import Server, ready_tokens
 
 KEY_LIMIT, PAGE_LIMIT = 0.05, 2.0

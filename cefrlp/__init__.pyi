@@ -1,5 +1,7 @@
-from .assignment.links import invite as invite
-from .assignment.links import revoke as revoke
+from .annotation.links import invite as invite
+from .annotation.links import revoke as revoke
+from .annotation.sheets import write_sheet as write_sheet
+from .annotation.simulation import simulate as simulate
 from .consolidation.consolidating import consolidate as consolidate
 from .corpus.extraction import extract as extract
 from .curation.annotators import annotator_reports as annotator_reports
@@ -8,6 +10,7 @@ from .curation.annotators import exclude as exclude
 from .curation.backup import backup as backup
 from .curation.disputes import disputes as disputes
 from .curation.dumping import dump as dump
+from .curation.importing import import_files as import_files
 from .curation.rulings import override as override
 from .curation.rulings import withdraw as withdraw
 from .curation.status import status as status
@@ -17,9 +20,6 @@ from .curation.vetting import vet as vet
 from .datasets.loading import load as load
 from .errors import CefrlpError as CefrlpError
 from .errors import InputError as InputError
-from .judgments.importing import import_files as import_files
-from .judgments.sheets import write_sheet as write_sheet
-from .judgments.simulation import simulate as simulate
 from .lexicon.lexicon import Lexicon as Lexicon
 from .project import Project as Project
 from .records import AnnotatorKind as AnnotatorKind
@@ -27,6 +27,7 @@ from .records import Candidate as Candidate
 from .records import Dataset as Dataset
 from .records import Label as Label
 from .records import Level as Level
+from .records import LevelSource as LevelSource
 from .records import Pos as Pos
 from .records import Source as Source
 from .records import Target as Target

@@ -38,7 +38,7 @@ class Project:
                 f"{self.folder / DATABASE_FILE} is missing. Put it back from a backup, "
                 f"or start empty with: cefrlp init {self.folder}"
             )
-        migrations.upgrade(self.database)
+        migrations.upgrade(self.database, self.settings.annotation)
         self.id = self._identity()
 
     @classmethod
@@ -48,7 +48,7 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         settings = read_settings(path) if path.exists() else settings or Settings()
         database = _open_database(path.parent, settings)
-        migrations.upgrade(database)
+        migrations.upgrade(database, settings.annotation)
         database.close()
         if not path.exists():
             write_text(path, settings_text(settings))
@@ -80,7 +80,7 @@ class Project:
         """A new PostgreSQL database starts from the folder's SQLite one, if there is one."""
         if (path := self.folder / DATABASE_FILE).is_file():
             with closing(Database.in_file(path)) as old:
-                migrations.upgrade(old)
+                migrations.upgrade(old, self.settings.annotation)
                 with old.reading() as source:
                     copy_tables(source, db)
             notice(f"Copied {path} into PostgreSQL. That file is no longer used.")

@@ -36,6 +36,15 @@ class Level(StrEnum):
     C2 = "C2"
 
 
+class LevelSource(StrEnum):
+    """Who gave a level: one of two published lists, the curator, or a model that estimated it."""
+
+    CEFR_J = "cefr-j"
+    OCTANOVE = "octanove"
+    OWN = "own"
+    ESTIMATE = "estimate"
+
+
 class Pos(StrEnum):
     """A content word's part of speech, in CEFR-LP's letters."""
 
@@ -43,6 +52,13 @@ class Pos(StrEnum):
     VERB = "v"
     ADJECTIVE = "j"
     ADVERB = "r"
+
+
+class Design(StrEnum):
+    """Who is asked what. Under screening, later places skip what the first two both rejected."""
+
+    PAPER = "paper"
+    SCREENED = "screened"
 
 
 class AnnotatorKind(StrEnum):
@@ -81,23 +97,32 @@ class Candidate:
     """A synonym offered for a target.
 
     `labels` are the kept annotators', in the same order throughout an annotation set, and `weight`
-    is their sum. A curator's `override` stands beside the weight and does not change it.
+    is their sum. A label that screening did not ask for is `None`, and the candidate is `settled`.
+    A curator's `override` and Dawid and Skene's `expected_weight` stand beside the weight and do
+    not change it. `chance` is how likely the generator thought that people would accept the word.
+    `set` is given only for a candidate that was judged in another set than its target.
     """
 
     word: str
     level: Level | None = None
     origin: str = ""
     weight: float | None = None
-    labels: tuple[Label, ...] = ()
+    labels: tuple[Label | None, ...] = ()
     override: int | None = None
+    level_source: LevelSource | None = None
+    chance: float | None = None
+    settled: bool = False
+    expected_weight: float | None = None
+    set: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Target:
-    """One occurrence of a word: `tokens[index]`, which is also `text[start:end]`.
+    """One occurrence of a word or phrase: `length` tokens from `index`, or `text[start:end]`.
 
     Tokens are in Penn Treebank style; `words` has them plain. `before` and `after` hold the
     neighbouring sentences as text, and `before_tokens` and `after_tokens` the same as tokens.
+    `tag` is the Penn tag that substitutes are inflected to, or empty where no tagger has read it.
     """
 
     id: str
@@ -116,12 +141,15 @@ class Target:
     source: Source | None = None
     set: str | None = None
     candidates: tuple[Candidate, ...] = ()
+    length: int = 1
+    tag: str = ""
+    level_source: LevelSource | None = None
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], index: int, **fields: Any) -> Target:
         """A target whose text and offsets are rebuilt from its tokens."""
         text, spans = treebank.detokenise(tokens)
-        start, end = spans[index]
+        start, end = spans[index][0], spans[index + fields.get("length", 1) - 1][1]
         return cls(tokens=tuple(tokens), index=index, text=text, start=start, end=end, **fields)
 
     @property
@@ -135,7 +163,10 @@ class Target:
 
     def without_weights(self) -> Target:
         """The target as a ranker may see it."""
-        bare = (Candidate(word=c.word, level=c.level, origin=c.origin) for c in self.candidates)
+        bare = (
+            Candidate(word=c.word, level=c.level, origin=c.origin, level_source=c.level_source)
+            for c in self.candidates
+        )
         return replace(self, candidates=tuple(bare))
 
 
@@ -176,7 +207,9 @@ class Dataset:
                 "candidate_level": c.level and c.level.value,
                 "weight": c.weight,
                 "override": c.override,
-                "labels": [int(label) for label in c.labels],
+                "labels": [None if label is None else int(label) for label in c.labels],
+                "level_source": t.level_source and t.level_source.value,
+                "candidate_level_source": c.level_source and c.level_source.value,
             }
             for t in self.targets
             for c in t.candidates

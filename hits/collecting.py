@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from cefrlp import places
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.progress import track
 from cefrlp.project import Project
 from cefrlp.settings import Settings
+from cefrlp.store import places
 
 from . import holding, ledger, money, submissions
 from .platforms import Platform, connect

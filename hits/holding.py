@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, exists, or_, select
 
-from cefrlp import places
-from cefrlp.settings import AnnotationSettings, Settings
+from cefrlp.settings import Settings
+from cefrlp.settings.annotation import AnnotationSettings
+from cefrlp.store import places
 from cefrlp.store.annotators import Annotator
 from cefrlp.store.schema.annotation import assignments
 from cefrlp.store.schema.content import targets

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
-from cefrlp.settings import HitSettings
+from cefrlp.settings.hits import HitSettings
 from cefrlp.store.schema.annotation import annotators
 from cefrlp.store.schema.ledger import bonuses, orders, submissions
 

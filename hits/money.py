@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 
 from cefrlp.errors import CefrlpError
-from cefrlp.settings import HitSettings
+from cefrlp.settings.hits import HitSettings
 
 from .records import PlatformName, Price
 

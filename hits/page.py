@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from cefrlp.form import assets
-from cefrlp.form.payload import build_payload, payload_json
+from cefrlp.annotation.form import assets
+from cefrlp.annotation.form.payload import build_payload, payload_json
 from cefrlp.records import Target
 
 ANSWER_FIELD = "judgments"

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from cefrlp import places
 from cefrlp.records import AnnotatorKind
 from cefrlp.settings import Settings
+from cefrlp.store import places
 from cefrlp.store.schema.annotation import annotators, assignments
 from cefrlp.store.sets import set_sizes
 

@@ -11,10 +11,10 @@ from functools import cache
 
 from sqlalchemy import Connection, select
 
-from cefrlp import places
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
+from cefrlp.store import places
 from cefrlp.store.schema.annotation import annotators, assignments
 from cefrlp.store.schema.ledger import orders, submissions
 from cefrlp.store.targets import read_targets

@@ -4,10 +4,10 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
-from cefrlp import places
-from cefrlp.form.answers import AnswerError, parse_answer
-from cefrlp.judgments import answers
+from cefrlp.annotation import intake as answers
+from cefrlp.annotation.form.answers import AnswerError, parse_answer
 from cefrlp.settings import Settings
+from cefrlp.store import places
 from cefrlp.store.annotators import add_worker
 from cefrlp.store.targets import read_targets
 

@@ -1,6 +1,6 @@
 """Small projects for tests, with made-up sentences and no need of a tagger."""
 
-from cefrlp.judgments.answers import submit
+from cefrlp.annotation.intake import submit
 from cefrlp.project import Project
 from cefrlp.records import Candidate, Label, Level, Pos, Source, Target
 from cefrlp.settings import Settings

@@ -59,7 +59,13 @@ def _target(target: Target) -> None:
     st.text(title(target))
     target_passage(target)
     rows = (
-        (c.word, c.level, f"{c.weight:g}", ", ".join(label.text for label in c.labels), c.override)
+        (
+            c.word,
+            c.level,
+            f"{c.weight:g}",
+            ", ".join("-" if label is None else label.text for label in c.labels),
+            c.override,
+        )
         for c in sorted(target.candidates, key=lambda c: -(c.weight or 0))
     )
     table(("Candidate", "Level", "Weight", "Kept labels", "Override"), rows)

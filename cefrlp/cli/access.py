@@ -32,8 +32,8 @@ def invite(
 
     Example: cefrlp invite ann bob
     """
-    from cefrlp.assignment import links
-    from cefrlp.assignment.links import Role
+    from cefrlp.annotation import links
+    from cefrlp.annotation.links import Role
 
     if open_ and curator:
         raise CefrlpError("A curator's link cannot be open. Give --open or --curator.")

@@ -151,7 +151,7 @@ def override(
 
 
 def _print_disputes(found: list[Dispute]) -> None:
-    from cefrlp.judgments.sheets import marked
+    from cefrlp.annotation.sheets import marked
 
     for dispute in found:
         flags = f", flagged by {', '.join(dispute.flagged_by)}" if dispute.flagged_by else ""

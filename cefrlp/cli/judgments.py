@@ -29,7 +29,7 @@ def sheet(
 
     Example: cefrlp sheet first-annotator --sets 10
     """
-    from cefrlp.judgments.sheets import cancel_sheets, write_sheet
+    from cefrlp.annotation.sheets import cancel_sheets, write_sheet
 
     if cancel:
         freed = cancel_sheets(open_project(project), name)
@@ -63,8 +63,8 @@ def simulate(
 
     Example: cefrlp simulate --seed 1
     """
+    from cefrlp.annotation.simulation import simulate, simulate_sheet
     from cefrlp.curation.annotators import exclude_simulated
-    from cefrlp.judgments.simulation import simulate, simulate_sheet
 
     opened = open_project(project)
     if undo:
@@ -101,7 +101,7 @@ def import_(
 
     Example: cefrlp import sheets/*.xlsx
     """
-    from cefrlp.judgments.importing import import_files
+    from cefrlp.curation.importing import import_files
 
     added = import_files(open_project(project), *files, kind=kind)
     if as_json:

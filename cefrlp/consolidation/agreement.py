@@ -85,7 +85,7 @@ def kept_annotators(labels: Labels, keep: int) -> list[int]:
 
 def labels_by_set(targets: Sequence[Target]) -> dict[str, Labels]:
     """The kept labels of each annotation set of a dataset; empty if it has no sets or labels."""
-    columns: dict[str, list[Sequence[int]]] = defaultdict(list)
+    columns: dict[str, list[Sequence[int | None]]] = defaultdict(list)
     for target in targets:
         if target.set is not None:
             columns[target.set] += [c.labels for c in target.candidates if c.labels]

@@ -17,12 +17,12 @@ from cefrlp.consolidation.agreement import (
     mean_defined,
     ordinal_alpha,
 )
-from cefrlp.places import count_places
 from cefrlp.project import Project
 from cefrlp.records import Candidate, Label, Target
-from cefrlp.settings import AnnotationSettings
+from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store.annotators import read_annotators
 from cefrlp.store.labels import SetLabels, read_labels
+from cefrlp.store.places import count_places
 from cefrlp.store.schema.content import sets
 from cefrlp.store.targets import read_targets
 
@@ -126,6 +126,8 @@ def weighted_targets(db: Connection, consolidation: Consolidation) -> list[Targe
             level=candidate.level,
             origin=candidate.origin,
             override=candidate.override,
+            level_source=candidate.level_source,
+            chance=candidate.chance,
             labels=labels,
             weight=sum(column),
         )

@@ -15,7 +15,7 @@ from cefrlp.errors import CefrlpError, InputError
 from cefrlp.progress import track
 from cefrlp.project import Project
 from cefrlp.records import Sentence, Source
-from cefrlp.settings import SentenceSettings
+from cefrlp.settings.targets import SentenceSettings
 from cefrlp.store.history import log
 from cefrlp.store.sentences import add_sentences
 

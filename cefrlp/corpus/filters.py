@@ -5,7 +5,7 @@ import re
 from cefrlp.corpus.passages import LINK, MATHS
 from cefrlp.lexicon.forms import is_word
 from cefrlp.records import Pos
-from cefrlp.settings import SentenceSettings
+from cefrlp.settings.targets import SentenceSettings
 
 _YEAR = r"(?:(?:1[5-9]|20)\d\d[a-z]?\b|n\.d\b\.?|in press)"
 _PAGES = r"(?:pp?|para|ch)\. ?\d"

@@ -8,13 +8,13 @@ import numpy as np
 from sqlalchemy import Connection, case, func, select
 
 from cefrlp.consolidation.agreement import kept_annotators, mean_defined, pairwise_agreement
-from cefrlp.places import State
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind, Label
-from cefrlp.settings import AnnotationSettings
+from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store.annotators import Annotator, named_annotator, read_annotators
 from cefrlp.store.history import log
 from cefrlp.store.labels import read_labels
+from cefrlp.store.places import State
 from cefrlp.store.schema.annotation import annotators, assignments, check_answers, judgments
 from cefrlp.store.schema.content import sets
 

@@ -37,7 +37,7 @@ def backup(project: Project, path: str | Path) -> Path:
 def _copy_database(project: Project, path: Path) -> None:
     copy = Database.in_file(path)
     try:
-        migrations.upgrade(copy)
+        migrations.upgrade(copy, project.settings.annotation)
         with project.reading() as source, copy.writing() as db:
             copy_tables(source, db)
     finally:

@@ -4,12 +4,12 @@ import time
 
 from sqlalchemy import Connection, select
 
+from cefrlp.annotation.intake import stored_labels
 from cefrlp.errors import CefrlpError
-from cefrlp.judgments.answers import stored_labels
-from cefrlp.places import State, read_assignments
 from cefrlp.project import Project
 from cefrlp.records import Label
 from cefrlp.store.history import log
+from cefrlp.store.places import State, read_assignments
 from cefrlp.store.schema.annotation import assignments
 from cefrlp.store.schema.content import candidates, sets, targets
 from cefrlp.store.sets import pack_drafts

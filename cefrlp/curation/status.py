@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from cefrlp.places import count_places
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.annotators import read_annotators
+from cefrlp.store.places import count_places
 from cefrlp.store.schema.annotation import judgments
 from cefrlp.store.schema.content import sentences, targets
 from cefrlp.store.sets import set_sizes

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from cefrlp.annotation.items import Items, item_id
+from cefrlp.annotation.sheets import marked
 from cefrlp.curation.vetting import Edit, EditError, Vetting, draft_targets, vet
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import Row, read_table
-from cefrlp.judgments.items import Items, item_id
-from cefrlp.judgments.sheets import marked
 from cefrlp.project import Project
 from cefrlp.records import Level, Target
 from cefrlp.store.targets import target_key

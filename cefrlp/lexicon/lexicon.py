@@ -13,7 +13,7 @@ from cefrlp.lexicon.levels import load_levels
 from cefrlp.lexicon.own_thesaurus import read_thesaurus
 from cefrlp.records import Candidate, Level, Pos
 from cefrlp.resources.download import checksum
-from cefrlp.settings import CandidateSettings
+from cefrlp.settings.targets import CandidateSettings
 
 _RARE_READING = 0.03
 # British and American spellings fold together, so that nobody is paid to judge both.

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Table, select
 
+from cefrlp.annotation.batch import Batch
+from cefrlp.annotation.items import Items
 from cefrlp.datasets.cefr_lp import read_files
 from cefrlp.errors import InputError
-from cefrlp.judgments.batch import Batch
-from cefrlp.judgments.items import Items
 from cefrlp.records import AnnotatorKind, Target
 from cefrlp.release import json_lines, layout
 from cefrlp.release.files import ReleaseFiles, open_release
@@ -124,4 +124,5 @@ def _column_judgments(targets: Sequence[Target]) -> Iterator[tuple[int, Judgment
         place = {"set": str(t.set), "target": t.id, "candidate": c.word}
         for column, label in enumerate(c.labels, 1):
             name = f"set{t.set}-{column}"
-            yield line, Judgment(**place, annotator=name, label=label, dropped=False)
+            if label is not None:
+                yield line, Judgment(**place, annotator=name, label=label, dropped=False)

@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import ValidationError
 
 from cefrlp import plugins
-from cefrlp.collector import collector_paused
 from cefrlp.errors import CefrlpError
+from cefrlp.garbage_collection import garbage_collection_paused
 from cefrlp.lexicon.entries import Origin
 from cefrlp.lexicon.lexicon import Lexicon
 from cefrlp.progress import track
@@ -18,7 +18,8 @@ from cefrlp.protocols import Difficulty
 from cefrlp.records import Level, Pos, Target
 from cefrlp.selection.quotas import apportion, fill
 from cefrlp.selection.supply import Supply
-from cefrlp.settings import SelectionSettings, describe
+from cefrlp.settings import describe
+from cefrlp.settings.targets import SelectionSettings
 from cefrlp.store.history import UsedResource, log, record_resource
 from cefrlp.store.sentences import read_sentences
 from cefrlp.store.sets import pack_drafts
@@ -50,7 +51,7 @@ class SelectReport:
     without_level: int
 
 
-@collector_paused()
+@garbage_collection_paused()
 def select(
     project: Project,
     *,

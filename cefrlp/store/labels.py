@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, select
 
-from cefrlp.places import State
+from cefrlp.store.places import State
 from cefrlp.store.schema.annotation import annotators, assignments, judgments
 from cefrlp.store.schema.content import candidates, targets
 

@@ -6,17 +6,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from cefrlp.records import Candidate, Level, Pos, Target
+from cefrlp.records import Candidate, Level, LevelSource, Pos, Target
 from cefrlp.store.database import batches, insert_all, next_id
 from cefrlp.store.schema.content import candidates, targets
 from cefrlp.store.sources import add_sources, read_sources
 
 _LEVELS = {level.value: level for level in Level}
+_SOURCES = {source.value: source for source in LevelSource}
 
 
 def target_key(target: Target) -> str:
-    """Equal for the same word of the same sentence, in any project."""
-    return hashlib.sha256(f"{target.index} {' '.join(target.tokens)}".encode()).hexdigest()[:24]
+    """Equal for the same word or phrase of the same sentence, in any project."""
+    span = f"{target.index}+{target.length}" if target.length > 1 else target.index
+    return hashlib.sha256(f"{span} {' '.join(target.tokens)}".encode()).hexdigest()[:24]
 
 
 def add_targets(db: Connection, found: Iterable[Target]) -> list[int]:
@@ -50,6 +52,9 @@ def insert_targets(
             "after_tokens": " ".join(t.after_tokens),
             "source_id": t.source and source_ids[t.source],
             "set_id": set_id,
+            "length": t.length,
+            "tag": t.tag,
+            "level_source": t.level_source and t.level_source.value,
         }
         for t, id, set_id in zip(new, ids, set_ids, strict=True)
     )
@@ -61,6 +66,8 @@ def insert_targets(
             "level": c.level and c.level.value,
             "origin": c.origin,
             "override": c.override,
+            "level_source": c.level_source and c.level_source.value,
+            "chance": c.chance,
         }
         for t, id in zip(new, ids, strict=True)
         for c in t.candidates
@@ -90,10 +97,21 @@ def read_targets(
 def _read(db: Connection, conditions: list[ColumnElement[bool]]) -> Iterator[Target]:
     offered = defaultdict(list)
     c = candidates.c
-    query = select(c.target_id, c.word, c.level, c.origin, c.override).join(targets)
-    for id, word, level, origin, override in db.execute(query.where(*conditions).order_by(c.id)):
+    query = select(
+        c.target_id, c.word, c.level, c.origin, c.override, c.level_source, c.chance
+    ).join(targets)
+    for id, word, level, origin, override, source, chance in db.execute(
+        query.where(*conditions).order_by(c.id)
+    ):
         offered[id].append(
-            Candidate(word=word, level=_LEVELS.get(level), origin=origin, override=override)
+            Candidate(
+                word=word,
+                level=_LEVELS.get(level),
+                origin=origin,
+                override=override,
+                level_source=_SOURCES.get(source),
+                chance=chance,
+            )
         )
     rows = db.execute(select(targets).where(*conditions).order_by(targets.c.id)).mappings().all()
     used = {row["source_id"] for row in rows} - {None}
@@ -106,7 +124,11 @@ def _read(db: Connection, conditions: list[ColumnElement[bool]]) -> Iterator[Tar
             source=sources.get(row["source_id"]),
             set=None if row["set_id"] is None else str(row["set_id"]),
             candidates=tuple(offered[row["id"]]),
-            **{name: row[name] for name in ("lemma", "index", "text", "start", "end")},
+            **{
+                name: row[name]
+                for name in ("lemma", "index", "text", "start", "end", "length", "tag")
+            },
+            level_source=_SOURCES.get(row["level_source"]),
             before=tuple(row["before"]),
             after=tuple(row["after"]),
             tokens=_split(row["tokens"]),

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
+from cefrlp.annotation.form.answers import AnswerError
 from cefrlp.errors import CefrlpError
-from cefrlp.form.answers import AnswerError
 from cefrlp.settings import Settings
 
 from .. import money

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from cefrlp.form.answers import AnswerError
+from cefrlp.annotation.form.answers import AnswerError
 
 from ..page import ANSWER_FIELD, Task, document
 

@@ -7,8 +7,8 @@ import time
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
-from cefrlp.assignment.links import identify, invite
-from cefrlp.assignment.onboarding import Step, record_step
+from cefrlp.annotation.links import identify, invite
+from cefrlp.annotation.onboarding import Step, record_step
 
 
 class Server:

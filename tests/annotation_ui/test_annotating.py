@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
-from cefrlp.assignment.links import Role, invite, revoke
+from cefrlp.annotation.links import Role, invite, revoke
 from cefrlp.store.schema.annotation import annotators, assignments, comments, flags, judgments
 from cefrlp.store.schema.content import candidates
+from tests.annotation.form.filling import in_focus, target, type_labels
 from tests.annotation_ui.serving import Server, ready_tokens
-from tests.form.filling import in_focus, target, type_labels
 from tests.projects import answer, make_project
 
 AWKWARD = "US$5 or 6$, *a* _b_ -- :smile: <b>c</b> ![x](y)"

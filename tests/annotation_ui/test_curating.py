@@ -6,8 +6,8 @@ from importlib import import_module
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from cefrlp.annotation.links import Role, invite, revoke
 from cefrlp.annotation_ui.curating.navigation import PAGES
-from cefrlp.assignment.links import Role, invite, revoke
 from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.vetting import draft_targets
 from cefrlp.release.exporting import export

@@ -12,11 +12,11 @@ from websockets.exceptions import WebSocketException
 
 from cefrlp.annotation_ui.server import stop_look_ups, streamlit_options
 from cefrlp.project import Project
-from cefrlp.settings import UiSettings
+from cefrlp.settings.ui import UiSettings
 from cefrlp.store.schema.annotation import annotators, assignments, judgments
+from tests.annotation.form.filling import filled
 from tests.annotation_ui.client import visit
 from tests.annotation_ui.serving import Server, ready_tokens
-from tests.form.filling import filled
 from tests.projects import make_project
 
 NAMES = [f"person {number}" for number in range(8)]

@@ -3,18 +3,18 @@ import shutil
 
 import pytest
 
-from cefrlp import places
 from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.annotators import annotator_reports, exclude
 from cefrlp.curation.breakdown import kappa_breakdown
 from cefrlp.curation.disputes import disputes
 from cefrlp.curation.dumping import dump
+from cefrlp.curation.importing import import_files
 from cefrlp.curation.rulings import withdraw
 from cefrlp.curation.status import status
 from cefrlp.curation.vetting import Edit, EditError, vet
 from cefrlp.errors import CefrlpError
-from cefrlp.judgments.importing import import_files
 from cefrlp.project import Project
+from cefrlp.store import places
 from cefrlp.store.annotators import add_worker
 from tests.projects import answer
 

@@ -4,13 +4,13 @@ import json
 import openpyxl
 import pytest
 
+from cefrlp.annotation.sheets import write_sheet
+from cefrlp.annotation.simulation import simulate
 from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.dumping import dump
+from cefrlp.curation.importing import import_files
 from cefrlp.curation.status import status
 from cefrlp.errors import InputError
-from cefrlp.judgments.importing import import_files
-from cefrlp.judgments.sheets import write_sheet
-from cefrlp.judgments.simulation import simulate
 from tests.projects import answer, make_project, make_target
 
 HEADER = "target,candidate,annotator,label\n"

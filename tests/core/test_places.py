@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp import places
+from cefrlp.annotation.intake import AnswerError, ConflictError, submit
 from cefrlp.errors import CefrlpError
-from cefrlp.judgments.answers import AnswerError, ConflictError, submit
 from cefrlp.project import Project
 from cefrlp.records import Label
+from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator, add_worker
 from cefrlp.store.sets import pack, pack_drafts
 from cefrlp.store.targets import add_targets, read_targets

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cefrlp
+from cefrlp.annotation.simulation import simulate
 from cefrlp.consolidation.consolidating import consolidate
+from cefrlp.curation.importing import import_files
 from cefrlp.curation.rulings import override
 from cefrlp.errors import CefrlpError, InputError
-from cefrlp.judgments.importing import import_files
-from cefrlp.judgments.simulation import simulate
 from cefrlp.project import Project
 from cefrlp.records import Candidate, Label
 from cefrlp.release import tsv

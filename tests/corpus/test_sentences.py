@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cefrlp.corpus.filters import fault, without_citations
 from cefrlp.corpus.splitting import split_sentences
-from cefrlp.settings import SentenceSettings
+from cefrlp.settings.targets import SentenceSettings
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,14 @@
 
 from sqlalchemy import func, select
 
-from cefrlp import places
-from cefrlp.assignment.work import next_work, submit_work
-from cefrlp.form.answers import parse_draft
+from cefrlp.annotation.form.answers import parse_draft
+from cefrlp.annotation.work import next_work, submit_work
 from cefrlp.project import SETTINGS_FILE, Project
 from cefrlp.settings import Settings, settings_text
+from cefrlp.store import places
 from cefrlp.store.annotators import find_annotator
 from cefrlp.store.schema.annotation import assignments, judgments
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 from tests.projects import make_project
 
 

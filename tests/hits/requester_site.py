@@ -4,7 +4,7 @@ import csv
 import io
 import json
 
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 
 COLUMNS = (
     "HITId,HITTypeId,Title,Description,Keywords,Reward,CreationTime,MaxAssignments,"

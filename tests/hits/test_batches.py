@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cefrlp.annotation.form.answers import AnswerError
 from cefrlp.errors import InputError
-from cefrlp.form.answers import AnswerError
 from cefrlp.hits.platforms.question import answer_text
 from cefrlp.hits.results import read_results
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 from tests.hits.mturk_standin import answers_xml
 from tests.hits.requester_site import read_input, result, results_text
 from tests.projects import answer

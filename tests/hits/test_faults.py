@@ -11,7 +11,7 @@ from cefrlp.hits import ledger
 from cefrlp.hits.publishing import Request, publish
 from cefrlp.hits.records import PlatformName
 from cefrlp.project import Project
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 from tests.projects import answer
 
 

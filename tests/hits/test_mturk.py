@@ -8,7 +8,7 @@ import pytest
 from cefrlp.hits.page import worker_mark
 from cefrlp.hits.platforms.mturk import MTurk
 from cefrlp.settings import Settings
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 from tests.hits.mturk_standin import answers_xml, page_of, task_in
 
 

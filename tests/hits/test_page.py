@@ -10,7 +10,7 @@ import pytest
 from cefrlp.datasets.loading import load
 from cefrlp.hits.page import build_task, document
 from cefrlp.hits.platforms.question import question
-from tests.form.filling import target, type_labels
+from tests.annotation.form.filling import target, type_labels
 from tests.hits.mturk_standin import answers_xml, page_of
 from tests.hits.requester_site import read_input
 from tests.projects import make_target

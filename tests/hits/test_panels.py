@@ -8,8 +8,8 @@ import pytest
 from cefrlp import plugins
 from cefrlp.errors import CefrlpError
 from cefrlp.store.schema.ledger import submissions
+from tests.annotation.form.filling import type_labels
 from tests.annotation_ui.serving import Server
-from tests.form.filling import type_labels
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from cefrlp.store.schema.annotation import annotators
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 from tests.hits.prolific_standin import TOKEN
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from cefrlp.hits import money
 from cefrlp.hits.records import PlatformName
-from cefrlp.settings import HitSettings
-from tests.form.filling import filled
+from cefrlp.settings.hits import HitSettings
+from tests.annotation.form.filling import filled
 from tests.projects import answer, make_target
 
 

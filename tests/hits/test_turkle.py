@@ -13,7 +13,7 @@ import requests
 from cefrlp.consolidation.consolidating import consolidate, weighted_targets
 from cefrlp.hits.platforms.base import PlatformError
 from cefrlp.hits.platforms.rest import Api
-from tests.form.filling import filled, target, type_labels
+from tests.annotation.form.filling import filled, target, type_labels
 from tests.hits.mturk_standin import task_in
 
 AWKWARD = "AT&T said x < y ]]> </script> ${a} café 😀"

@@ -6,7 +6,7 @@ from cefrlp.lexicon.forms import all_forms
 from cefrlp.lexicon.lexicon import Lexicon
 from cefrlp.records import Pos
 from cefrlp.resources import load_wordnet
-from cefrlp.settings import CandidateSettings
+from cefrlp.settings.targets import CandidateSettings
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from cefrlp.lexicon.levels import load_levels
 from cefrlp.lexicon.lexicon import Lexicon
 from cefrlp.lexicon.own_thesaurus import read_thesaurus
 from cefrlp.records import Level, Pos
-from cefrlp.settings import CandidateSettings
+from cefrlp.settings.targets import CandidateSettings
 
 THESAURUS = """\
 word,pos,candidate

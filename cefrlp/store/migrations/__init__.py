@@ -6,10 +6,11 @@ from sqlalchemy import Connection, inspect, text
 
 from cefrlp.errors import check_format
 from cefrlp.settings import FORMAT
+from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store.database import Database
 
 
-def upgrade(database: Database) -> None:
+def upgrade(database: Database, settings: AnnotationSettings) -> None:
     """Bring a database to this release's format, in one transaction. A newer one is refused."""
     with database.reading() as db:
         found = _format(db)
@@ -20,7 +21,8 @@ def upgrade(database: Database) -> None:
         from alembic.config import Config
 
         with database.writing() as db:
-            config = Config(attributes={"connection": db})
+            counts = {"places": settings.annotators, "keep": settings.keep}
+            config = Config(attributes={"connection": db, "counts": counts})
             config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
             command.upgrade(config, "head")
 

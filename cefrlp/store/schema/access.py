@@ -27,8 +27,8 @@ steps = Table(
 )
 
 # The form's state, until its set is submitted.
-drafts = Table(
-    "drafts",
+form_states = Table(
+    "form_states",
     metadata,
     Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
     Column("state", JSON, nullable=False),

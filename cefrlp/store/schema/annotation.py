@@ -1,6 +1,7 @@
 """Who annotated what, and what they said."""
 
 from sqlalchemy import (
+    JSON,
     Boolean,
     CheckConstraint,
     Column,
@@ -42,6 +43,8 @@ assignments = Table(
     Column("expires_at", Double),
     Column("submitted_at", Double),
     Column("seconds", Double),
+    # The ids of the candidates that were asked, where that is not the whole set.
+    Column("asked", JSON(none_as_null=True)),
     UniqueConstraint("set_id", "annotator_id"),
 )
 
@@ -53,6 +56,16 @@ judgments = Table(
     Column("label", SmallInteger, nullable=False),
     CheckConstraint("label BETWEEN 0 AND 2", name="label"),
     sqlite_with_rowid=False,
+)
+
+# Labels of an annotator who takes no place, such as a model. They belong to no set.
+opinions = Table(
+    "opinions",
+    metadata,
+    Column("annotator_id", ForeignKey("annotators.id"), primary_key=True),
+    Column("target_id", ForeignKey("targets.id"), primary_key=True),
+    Column("word", Text, primary_key=True),
+    Column("label", SmallInteger, nullable=False),
 )
 
 comments = Table(

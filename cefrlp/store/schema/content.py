@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from cefrlp.store.schema.base import metadata
@@ -19,6 +20,7 @@ project = Table(
     "project",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("first_format", Integer, nullable=False, server_default="1"),  # that it was made in
 )
 
 sources = Table(
@@ -49,9 +51,12 @@ sets = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("opened", Boolean, nullable=False, default=False),
-    # A set from a release keeps that release's counts. Otherwise the settings apply.
+    # A set keeps the design that it was opened with. A draft has none, and follows the settings.
     Column("places", Integer),
     Column("keep", Integer),
+    Column("design", Text),
+    # Places beyond `places`, for candidates that were settled by someone who no longer counts.
+    Column("extra", Integer, nullable=False, server_default="0"),
 )
 
 targets = Table(
@@ -75,6 +80,12 @@ targets = Table(
     Column("set_id", ForeignKey("sets.id"), index=True),
     # A target removed from a draft is withdrawn and in no set, so it is not selected again.
     Column("withdrawn", Boolean, nullable=False, default=False),
+    Column("length", Integer, nullable=False, server_default="1"),
+    Column("tag", Text, nullable=False, server_default=""),
+    Column("level_source", Text),
+    Column("vetted", Boolean, nullable=False, server_default=false()),
+    # A gold item serves only as a hidden check. It is in no set, and in no release.
+    Column("gold", Boolean, nullable=False, server_default=false()),
 )
 
 candidates = Table(
@@ -86,7 +97,21 @@ candidates = Table(
     Column("level", Text),
     Column("origin", Text, nullable=False),
     Column("override", Integer),
+    Column("level_source", Text),
+    Column("chance", Double),
+    Column("gold_label", Integer),
+    # Set only for a candidate that was added after its target's own set was judged.
+    Column("set_id", ForeignKey("sets.id"), index=True),
     UniqueConstraint("target_id", "word"),
+)
+
+# What the curator took out of a draft, so that it can be put back and is not offered again.
+removed_candidates = Table(
+    "removed_candidates",
+    metadata,
+    Column("target_id", ForeignKey("targets.id"), primary_key=True),
+    Column("word", Text, primary_key=True),
+    Column("candidate", JSON, nullable=False),  # its row as it was
 )
 
 events = Table(

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, select
 
-from cefrlp.form.answers import BLANK, Draft
-from cefrlp.store.schema.access import drafts
+from cefrlp.annotation.form.answers import BLANK, Draft
+from cefrlp.store.schema.access import form_states as drafts
 
 
 def read_draft(db: Connection, assignment_id: int) -> Draft | None:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exists, select
 
+from cefrlp.annotation.batch import Batch
+from cefrlp.annotation.items import Items
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.tables import Row, read_table
-from cefrlp.judgments.batch import Batch
-from cefrlp.judgments.items import Items
 from cefrlp.records import AnnotatorKind, Label
 from cefrlp.store.annotators import add_annotator, find_annotator, read_annotators
 from cefrlp.store.schema.annotation import annotators, assignments, judgments

@@ -10,17 +10,18 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from cefrlp import places
-from cefrlp.assignment.checks import add_checks, check_targets, mark_checks
-from cefrlp.assignment.drafts import delete_draft, read_draft, write_draft
-from cefrlp.form.answers import AnswerError, Draft, parse_answer
-from cefrlp.form.payload import build_payload, target_key
-from cefrlp.judgments.answers import submit
-from cefrlp.places import Assignment, State
+from cefrlp.annotation.checks import add_checks, check_targets, mark_checks
+from cefrlp.annotation.form.answers import AnswerError, Draft, parse_answer
+from cefrlp.annotation.form.payload import build_payload, target_key
+from cefrlp.annotation.form_states import delete_draft, read_draft, write_draft
+from cefrlp.annotation.intake import submit
 from cefrlp.project import Project
 from cefrlp.records import Target
-from cefrlp.settings import AnnotationSettings, Settings
+from cefrlp.settings import Settings
+from cefrlp.settings.annotation import AnnotationSettings
+from cefrlp.store import places
 from cefrlp.store.annotators import Annotator, read_annotators
+from cefrlp.store.places import Assignment, State
 from cefrlp.store.schema.annotation import annotators
 from cefrlp.store.targets import read_targets
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cefrlp import places
+from cefrlp.annotation.form.instructions import paragraphs
+from cefrlp.annotation.items import item_id
+from cefrlp.annotation.table import COLUMNS
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import read_table
-from cefrlp.form.instructions import paragraphs
-from cefrlp.judgments.items import item_id
-from cefrlp.judgments.table import COLUMNS
 from cefrlp.project import Project
 from cefrlp.records import Target
+from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator, named_annotator
 from cefrlp.store.history import log
 from cefrlp.store.targets import read_targets, target_key

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp.form.answers import AnswerError, parse_answer
-from cefrlp.form.payload import build_payload, payload_json, target_key
+from cefrlp.annotation.form.answers import AnswerError, parse_answer
+from cefrlp.annotation.form.payload import build_payload, payload_json, target_key
 from cefrlp.records import Label
-from tests.form.filling import TARGETS, filled, target
+from tests.annotation.form.filling import TARGETS, filled, target
 
 PAYLOAD = build_payload("7", TARGETS)
 KEY = target_key(TARGETS[0])

@@ -2,10 +2,10 @@
 
 import pytest
 
-from cefrlp.form import assets, instructions
-from cefrlp.form.answers import parse_answer
-from cefrlp.form.payload import build_payload, payload_json
-from tests.form.filling import TARGETS, in_focus, target, type_labels
+from cefrlp.annotation.form import assets, instructions
+from cefrlp.annotation.form.answers import parse_answer
+from cefrlp.annotation.form.payload import build_payload, payload_json
+from tests.annotation.form.filling import TARGETS, in_focus, target, type_labels
 
 
 @pytest.fixture(scope="module")

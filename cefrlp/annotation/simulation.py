@@ -14,17 +14,17 @@ from statistics import NormalDist
 
 from sqlalchemy import Connection
 
+from cefrlp.annotation.batch import Batch
+from cefrlp.annotation.items import Items
+from cefrlp.annotation.table import COLUMNS
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import read_table
-from cefrlp.judgments.batch import Batch
-from cefrlp.judgments.items import Items
-from cefrlp.judgments.table import COLUMNS
-from cefrlp.places import count_places, read_assignments
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind, Label
 from cefrlp.store.annotators import Annotator, add_annotator
 from cefrlp.store.history import log
+from cefrlp.store.places import count_places, read_assignments
 
 _NORMAL = NormalDist()
 _NOISE, _CARELESS_NOISE, _BIAS = 0.8, 2.5, 0.25

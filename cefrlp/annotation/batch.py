@@ -8,11 +8,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from cefrlp.annotation.intake import storable, stored_labels
 from cefrlp.errors import InputError
-from cefrlp.judgments.answers import storable, stored_labels
-from cefrlp.places import State, read_assignments
 from cefrlp.records import Label
 from cefrlp.store.database import batches, insert_all
+from cefrlp.store.places import State, read_assignments
 from cefrlp.store.schema.annotation import assignments, comments, judgments
 from cefrlp.store.schema.content import candidates, targets
 from cefrlp.store.sets import open_sets, set_sizes

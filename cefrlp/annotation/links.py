@@ -9,11 +9,11 @@ from enum import StrEnum
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from cefrlp import places
-from cefrlp.assignment.work import CHANNEL
+from cefrlp.annotation.work import CHANNEL
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
+from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator, clean_name, find_annotator
 from cefrlp.store.history import log
 from cefrlp.store.schema.access import links

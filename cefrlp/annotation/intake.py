@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from cefrlp.errors import CefrlpError
-from cefrlp.places import State, read_assignments
 from cefrlp.records import Label
 from cefrlp.store.database import insert_all
+from cefrlp.store.places import State, read_assignments
 from cefrlp.store.schema import annotation
 from cefrlp.store.schema.annotation import assignments, judgments
 from cefrlp.store.schema.content import candidates, targets

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from cefrlp.annotation.form.payload import candidate_words, target_key
 from cefrlp.errors import CefrlpError
-from cefrlp.form.payload import candidate_words, target_key
 from cefrlp.records import Label, Target
 from cefrlp.settings import describe
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import is_zipfile
 
+from cefrlp.annotation.items import Items
+from cefrlp.annotation.table import import_table
 from cefrlp.files.archives import open_zip
 from cefrlp.files.text import check_file, read_lines
-from cefrlp.judgments.items import Items
-from cefrlp.judgments.table import import_table
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.release.importing import import_release

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cefrlp.form.payload import build_payload
+from cefrlp.annotation.form.payload import build_payload
 from cefrlp.records import Candidate, Label, Pos, Target
 
 PRACTICE = "practice"

@@ -1,11 +1,11 @@
 import pytest
 
-from cefrlp.assignment.links import Role, identify, invite, join, live_links, revoke
-from cefrlp.assignment.work import next_work
+from cefrlp.annotation.links import Role, identify, invite, join, live_links, revoke
+from cefrlp.annotation.work import next_work
 from cefrlp.errors import CefrlpError
-from cefrlp.places import count_places
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.annotators import add_annotator
+from cefrlp.store.places import count_places
 from tests.projects import make_project
 
 

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from cefrlp.form import instructions
+from cefrlp.annotation.form import instructions
 
 
 def markup() -> str:
@@ -23,4 +23,4 @@ def script() -> str:
 
 
 def _read(name: str) -> str:
-    return files("cefrlp.form").joinpath(name).read_text(encoding="ascii")
+    return files("cefrlp.annotation.form").joinpath(name).read_text(encoding="ascii")

@@ -3,17 +3,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select
 
-from cefrlp import places
-from cefrlp.assignment.onboarding import Step, consent_text, record_step, steps_left
-from cefrlp.assignment.work import Reason, next_work, save_draft, submit_work
+from cefrlp.annotation.form.answers import AnswerError, parse_draft
+from cefrlp.annotation.intake import ConflictError
+from cefrlp.annotation.onboarding import Step, consent_text, record_step, steps_left
+from cefrlp.annotation.work import Reason, next_work, save_draft, submit_work
 from cefrlp.errors import InputError
-from cefrlp.form.answers import AnswerError, parse_draft
-from cefrlp.judgments.answers import ConflictError
 from cefrlp.project import Project
+from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator
 from cefrlp.store.schema.annotation import annotators, assignments, check_answers, judgments
 from cefrlp.store.schema.content import targets
-from tests.form.filling import filled
+from tests.annotation.form.filling import filled
 from tests.projects import answer, make_project
 
 TWO = {"annotators": 2, "keep": 2}

@@ -8,11 +8,11 @@ from itertools import zip_longest
 
 from sqlalchemy import Connection, func, select
 
-from cefrlp.form.answers import Choice
-from cefrlp.places import Assignment, State
+from cefrlp.annotation.form.answers import Choice
 from cefrlp.records import Candidate, Label, Target
 from cefrlp.settings import Settings
 from cefrlp.store.database import insert_all
+from cefrlp.store.places import Assignment, State
 from cefrlp.store.schema.access import checks
 from cefrlp.store.schema.annotation import annotators, assignments, check_answers, flags, judgments
 from cefrlp.store.schema.content import candidates, sets, targets

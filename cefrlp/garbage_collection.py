@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def garbage_collection_paused() -> Iterator[None]:
     """Each full collection would walk all that was read so far, and free next to nothing."""
     was_on = gc.isenabled()
     gc.disable()

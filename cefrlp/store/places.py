@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, or_, select
 
 from cefrlp.errors import CefrlpError
-from cefrlp.settings import AnnotationSettings
+from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store.annotators import Annotator
 from cefrlp.store.database import batches, insert_all
 from cefrlp.store.history import log
@@ -43,6 +43,7 @@ class Assignment:
     expires_at: float | None
     submitted_at: float | None
     seconds: float | None
+    asked: list[int] | None  # the ids of the candidates, unless that is the whole set
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""Asking annotators, and taking their answers. Every channel uses `task` and `intake`."""

@@ -1,1 +1,0 @@
-"""Who may annotate, and what they get next."""

@@ -1,1 +1,0 @@
-"""Judgments by table, and by simulation."""

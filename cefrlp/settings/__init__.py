@@ -1,0 +1,100 @@
+"""`cefrlp.toml`: every setting, its default and its check."""
+
+import json
+import textwrap
+import tomllib
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from cefrlp.errors import InputError, check_format
+from cefrlp.files.text import read_text
+from cefrlp.settings.annotation import AnnotationSettings
+from cefrlp.settings.hits import HitSettings
+from cefrlp.settings.release import ReleaseSettings
+from cefrlp.settings.section import Section
+from cefrlp.settings.targets import CandidateSettings, SelectionSettings, SentenceSettings
+from cefrlp.settings.ui import UiSettings
+
+FORMAT = 2
+
+
+class Settings(Section):
+    format: int = FORMAT
+    database: str = Field(
+        default="",
+        description="A PostgreSQL URL, such as postgresql://user@host/name (the password goes in "
+        "PGPASSWORD). Empty: SQLite, in this folder.",
+    )
+    sentences: SentenceSettings = SentenceSettings()
+    candidates: CandidateSettings = CandidateSettings()
+    selection: SelectionSettings = SelectionSettings()
+    annotation: AnnotationSettings = AnnotationSettings()
+    ui: UiSettings = UiSettings()
+    hits: HitSettings = HitSettings()
+    release: ReleaseSettings = ReleaseSettings()
+
+    @model_validator(mode="after")
+    def _a_target_fits_a_set(self) -> Self:
+        if self.candidates.most > self.annotation.set_size:
+            raise ValueError("candidates.most is more than annotation.set_size")
+        return self
+
+
+def read_settings(path: Path, unstated_format: int = FORMAT) -> Settings:
+    """What a file leaves out takes the default of the format that the file is in."""
+    try:
+        values = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(path, f"this is not valid TOML: {error}.") from None
+    check_format(path, "project", values.setdefault("format", unstated_format), FORMAT)
+    if values["format"] == 1:
+        for name, section in Settings():
+            if isinstance(section, Section) and isinstance(given := values.get(name, {}), dict):
+                values[name] = section.format_1_defaults | given
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(path, describe(error)) from None
+
+
+def describe(error: ValidationError) -> str:
+    """Pydantic's findings as one plain message."""
+    problems = []
+    for problem in error.errors()[:5]:
+        name = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            problems.append(f"{name} is not known; check its spelling and its section")
+        elif isinstance(problem["input"], dict) or not name:
+            problems.append(f"{name}: {message}" if name else message)
+        else:
+            problems.append(f"{name} = {problem['input']!r:.80}: {message}")
+    return "; ".join(problems) + "."
+
+
+def settings_text(settings: Settings) -> str:
+    """The settings as TOML, each under its description. Defaults are commented out."""
+    head = "# Settings of a cefrlp project. Remove the # before a setting to change it.\n"
+    return f"{head}format = {FORMAT}\n" + "\n".join(_section_lines(settings, "")) + "\n"
+
+
+def _section_lines(section: Section, prefix: str) -> list[str]:
+    lines, sections = [], []
+    values = section.model_dump(mode="json")
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if isinstance(value, Section):
+            sections += ["", f"[{prefix}{name}]", *_section_lines(value, f"{prefix}{name}.")]
+        elif field.description:
+            mark = "# " if value == field.get_default(call_default_factory=True) else ""
+            lines += ["", *(f"## {line}" for line in textwrap.wrap(field.description, 96))]
+            lines.append(f"{mark}{name} = {_toml(values[name])}")
+    return lines + sections
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)

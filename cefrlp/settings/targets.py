@@ -1,0 +1,84 @@
+"""Settings for sentences, candidates and the selection of targets."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from cefrlp.records import Level, Pos
+from cefrlp.settings.section import Section
+
+
+class SentenceSettings(Section):
+    context: int = Field(
+        default=2, ge=0, le=10, description="Sentences shown either side of a target's."
+    )
+    shortest: int = Field(default=5, ge=1, description="The fewest words in a target's sentence.")
+    longest: int = Field(default=60, ge=1, description="The most words in a target's sentence.")
+
+    @model_validator(mode="after")
+    def _some_length(self) -> Self:
+        if self.shortest > self.longest:
+            raise ValueError(f"shortest ({self.shortest}) is more than longest ({self.longest})")
+        return self
+
+
+class CandidateSettings(Section):
+    most: int = Field(default=30, ge=1, description="The most candidates that a target may have.")
+    fewest: int = Field(default=3, ge=1, description="A word with fewer candidates is no target.")
+    rule: Literal["best", "paper"] = Field(
+        default="best",
+        description='"best" keeps the best candidates above the floor. "paper" keeps all that the '
+        "thesaurus lists, and skips a target that has too many.",
+    )
+    floor: float = Field(
+        default=0.01,
+        ge=0,
+        le=1,
+        description="The lowest score, an estimated chance of being accepted, that is paid for.",
+    )
+    promise: float = Field(
+        default=0.15,
+        ge=0,
+        le=1,
+        description="A word whose best candidate scores less is no target.",
+    )
+    thesaurus: str = Field(
+        default="",
+        description="Your own table with the columns word, pos and candidate, in place of WordNet "
+        "and Moby. The path starts from this folder.",
+    )
+    levels: str = Field(
+        default="cefrpy",
+        min_length=1,
+        description='"cefrpy" (CEFR-J plus estimates), "cefr-j" (the CEFR-J and Octanove lists), '
+        "or the path of your own table with the columns word, pos and level.",
+    )
+
+    @model_validator(mode="after")
+    def _some_number(self) -> Self:
+        if self.fewest > self.most:
+            raise ValueError(f"fewest ({self.fewest}) is more than most ({self.most})")
+        return self
+
+
+_Share = Annotated[float, Field(ge=0)]
+
+
+class SelectionSettings(Section):
+    sentences_per_lemma: int = Field(
+        default=10, ge=1, description="The most targets with one lemma."
+    )
+    levels: dict[Level, _Share] = Field(
+        default=dict(zip(Level, (2.0, 2.0, 2.0, 2.0, 1.0, 1.0), strict=True)),
+        description="Quotas: each level's share of the targets. A level left out gets none.",
+    )
+    pos: dict[Pos, _Share] = Field(
+        default=dict(zip(Pos, (3.0, 3.0, 2.5, 1.5), strict=True)),
+        description="The same for nouns (n), verbs (v), adjectives (j) and adverbs (r).",
+    )
+
+    @model_validator(mode="after")
+    def _some_share(self) -> Self:
+        if not any(self.levels.values()) or not any(self.pos.values()):
+            raise ValueError("levels and pos each need a share above 0")
+        return self

@@ -1,0 +1,79 @@
+"""Format 2: each set's own design, what was asked, phrases, sources of levels, gold items."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import context, op
+
+revision = "2"
+down_revision = "1"
+
+
+def upgrade() -> None:
+    _add("project", _required("first_format", sa.Integer, "1"))
+    _add("sets", sa.Column("design", sa.Text), _required("extra", sa.Integer, "0"))
+    _add("assignments", sa.Column("asked", sa.JSON))
+    _targets_and_candidates()
+    _form_states()
+    op.create_table(
+        "opinions",
+        sa.Column("annotator_id", sa.Integer, sa.ForeignKey("annotators.id"), primary_key=True),
+        sa.Column("target_id", sa.Integer, sa.ForeignKey("targets.id"), primary_key=True),
+        sa.Column("word", sa.Text, primary_key=True),
+        sa.Column("label", sa.SmallInteger, nullable=False),
+    )
+    # Format 1's open sets followed the settings. They keep the ones that hold today.
+    op.execute(
+        sa.text(
+            "UPDATE sets SET places = coalesce(places, :places), keep = coalesce(keep, :keep), "
+            "design = 'paper' WHERE opened"
+        ).bindparams(**context.config.attributes["counts"])
+    )
+
+
+def _targets_and_candidates() -> None:
+    _add(
+        "targets",
+        _required("length", sa.Integer, "1"),
+        _required("tag", sa.Text, ""),
+        sa.Column("level_source", sa.Text),
+        _required("vetted", sa.Boolean, sa.false()),
+        _required("gold", sa.Boolean, sa.false()),
+    )
+    _add(
+        "candidates",
+        sa.Column("level_source", sa.Text),
+        sa.Column("chance", sa.Double),
+        sa.Column("gold_label", sa.Integer),
+    )
+    # SQLite takes a reference only together with its column.
+    op.execute(
+        "ALTER TABLE candidates ADD COLUMN set_id INTEGER "
+        "CONSTRAINT fk_candidates_set_id REFERENCES sets (id)"
+    )
+    op.create_index("ix_candidates_set_id", "candidates", ["set_id"])
+    op.create_table(
+        "removed_candidates",
+        sa.Column("target_id", sa.Integer, sa.ForeignKey("targets.id"), primary_key=True),
+        sa.Column("word", sa.Text, primary_key=True),
+        sa.Column("candidate", sa.JSON, nullable=False),
+    )
+
+
+def _form_states() -> None:
+    op.create_table(
+        "form_states",
+        sa.Column("assignment_id", sa.Integer, sa.ForeignKey("assignments.id"), primary_key=True),
+        sa.Column("state", sa.JSON, nullable=False),
+    )
+    op.execute("INSERT INTO form_states SELECT assignment_id, state FROM drafts")
+    op.drop_table("drafts")
+
+
+def _required(name: str, kind: Any, default: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=default)
+
+
+def _add(table: str, *columns: sa.Column[Any]) -> None:
+    for column in columns:
+        op.add_column(table, column)

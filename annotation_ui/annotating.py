@@ -19,7 +19,7 @@ from cefrlp.protocols import Admission, Completion, Panel
 from cefrlp.store.database import StoreError
 
 from . import component
-from .literal import message
+from .plain_text import message
 
 _NOT_SAVED = "The server could not save your work."
 _ENDINGS = {

@@ -15,7 +15,7 @@ from cefrlp.store.database import StoreError
 
 from . import annotating
 from .annotating import Visitor
-from .literal import message
+from .plain_text import message
 
 # Drawn here, since Streamlit fetches its named icons from outside servers.
 _ICON = (

@@ -11,7 +11,7 @@ from cefrlp.curation.status import status
 from cefrlp.files.table_writer import write_table
 from cefrlp.project import Project
 
-from ..literal import note, table
+from ..plain_text import note, table
 from .widgets import changing, held
 
 

@@ -11,7 +11,7 @@ from cefrlp.errors import InputError
 from cefrlp.project import Project
 from cefrlp.records import Dataset, Level, Pos, Target
 
-from ..literal import note, table, target_passage
+from ..plain_text import note, table, target_passage
 from .widgets import figures, page_of, pos_name, title
 
 _PAGE = 10

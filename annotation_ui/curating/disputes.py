@@ -10,7 +10,7 @@ from cefrlp.project import Project
 from cefrlp.records import Label
 from cefrlp.store.history import read_events
 
-from ..literal import note, table, target_passage
+from ..plain_text import note, table, target_passage
 from .widgets import changing, held, title
 
 _PAGE = 5

@@ -5,7 +5,7 @@ import streamlit as st
 from cefrlp.errors import CefrlpError, missing_extra
 from cefrlp.project import Project
 
-from ..literal import note
+from ..plain_text import note
 from . import annotators, browse, disputes, progress, release, trying, vetting, widgets
 
 PAGES = {

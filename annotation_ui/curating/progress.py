@@ -7,7 +7,7 @@ from cefrlp.curation.breakdown import kappa_breakdown
 from cefrlp.curation.status import status
 from cefrlp.project import Project
 
-from ..literal import note
+from ..plain_text import note
 from .widgets import chart, figures, pos_name, stacked_bar
 
 

@@ -10,7 +10,7 @@ from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.release.exporting import export
 
-from ..literal import note
+from ..plain_text import note
 from .widgets import chart, figures
 
 

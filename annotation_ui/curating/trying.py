@@ -10,7 +10,7 @@ from cefrlp.project import Project
 from cefrlp.protocols import Difficulty, HardWord
 from cefrlp.records import Level
 
-from ..literal import note, passage, table
+from ..plain_text import note, passage, table
 
 _EXAMPLE = "The committee will scrutinize the proposal before it allocates any money."
 _CHARACTERS = 2000

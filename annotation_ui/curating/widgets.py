@@ -9,7 +9,7 @@ import streamlit as st
 from cefrlp.errors import CefrlpError
 from cefrlp.records import Pos, Target
 
-from ..literal import note, shown
+from ..plain_text import note, shown
 
 T = TypeVar("T")
 

@@ -1,16 +1,14 @@
 """Kappa by set, by the target's level and by its part of speech."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import select
 
 from cefrlp.consolidation.agreement import fleiss_kappa
 from cefrlp.consolidation.consolidating import Consolidation
 from cefrlp.project import Project
 from cefrlp.records import Level, Pos
-from cefrlp.store.schema.content import targets
+from cefrlp.store.review import targets_by_kind
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,17 +29,12 @@ def kappa_breakdown(project: Project, consolidation: Consolidation) -> Breakdown
     if not complete:
         return Breakdown(by_set={}, by_level={}, by_pos={})
     with project.reading() as db:
-        rows = db.execute(select(targets.c.id, targets.c.level, targets.c.pos)).all()
+        groups = targets_by_kind(db)
     # Kappa needs one number of annotators; only a mix of releases has several.
     keep = np.bincount([len(done.kept) for done in complete]).argmax()
     usual = [done for done in complete if len(done.kept) == keep]
     labels = np.concatenate([done.kept_labels for done in usual], axis=1)
     ids = np.concatenate([done.judged.targets for done in usual])
-
-    groups = defaultdict[Level | Pos, list[int]](list)
-    for id, level, pos in rows:
-        groups[level].append(id)
-        groups[pos].append(id)
 
     def kappa(value: Level | Pos) -> float | None:
         return fleiss_kappa(labels.compress(np.isin(ids, groups[value]), axis=1))

@@ -1,17 +1,16 @@
 """The targets that annotators disagree on most, or flagged as broken."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from cefrlp.consolidation.agreement import label_counts
 from cefrlp.project import Project
 from cefrlp.records import Label, Target
 from cefrlp.store.annotators import read_annotators
 from cefrlp.store.labels import SetLabels, read_labels
-from cefrlp.store.schema.annotation import annotators, assignments, comments, flags
+from cefrlp.store.review import read_comments, read_flags
 from cefrlp.store.targets import read_targets
 
 
@@ -34,7 +33,7 @@ class Dispute:
 def disputes(project: Project, *, limit: int = 20, offset: int = 0) -> list[Dispute]:
     """Judged targets: the most flagged first, then by disagreement."""
     with project.reading() as db:
-        judged, flagged = read_labels(db), _flags(db)
+        judged, flagged = read_labels(db), read_flags(db)
         if not judged:
             return []
         disagreement = _disagreement(list(judged.values()))
@@ -62,21 +61,10 @@ def _disagreement(sets: list[SetLabels]) -> dict[int, float]:
     return dict(zip(ids.tolist(), means.round(10).tolist(), strict=True))
 
 
-def _flags(db: Connection) -> dict[int, list[str]]:
-    found = defaultdict(list)
-    query = select(flags.c.target_id, annotators.c.name).select_from(flags).join(assignments)
-    for target, name in db.execute(query.join(annotators).where(~annotators.c.excluded)):
-        found[target].append(name)
-    return found
-
-
 def _candidates(
     db: Connection, target: Target, judged: SetLabels, names: dict[int, str]
 ) -> list[DisputedCandidate]:
-    said: dict[int, dict[str, str]] = defaultdict(dict)
-    query = select(comments.c.candidate_id, assignments.c.annotator_id, comments.c.text)
-    for id, who, text in db.execute(query.join(assignments).filter_by(set_id=judged.set_id)):
-        said[id][names[who]] = text
+    said = read_comments(db, judged.set_id)
     columns = np.flatnonzero(judged.targets == int(target.id))
     return [
         DisputedCandidate(

@@ -1,18 +1,18 @@
 """Vetting drafts before they are paid for: remove, add, correct a level."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, Executable, func, select
+from sqlalchemy import Connection
 
 from cefrlp.errors import CefrlpError
+from cefrlp.lexicon.levels import load_levels
 from cefrlp.project import Project
 from cefrlp.records import Level, Target
-from cefrlp.settings import Settings
+from cefrlp.store import vetting as store
 from cefrlp.store.history import log
-from cefrlp.store.schema.content import candidates, sets, targets
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import read_targets
 
@@ -41,21 +41,16 @@ class EditError(CefrlpError):
         self.edit = edit
 
 
-def draft_sets(project: Project) -> list[int]:
-    with project.reading() as db:
-        return list(db.scalars(select(sets.c.id).filter_by(opened=False).order_by(sets.c.id)))
-
-
 def draft_targets(project: Project, set_id: int | None = None) -> list[Target]:
     """The targets of every draft, or of one."""
-    wanted = [id for id in draft_sets(project) if set_id in (None, id)]
     with project.reading() as db:
-        return read_targets(db, sets=wanted)
+        found = read_targets(db, ids=store.draft_ids(db))
+    return [target for target in found if set_id is None or target.set == str(set_id)]
 
 
 def vet(project: Project, edits: Iterable[Edit]) -> Vetting:
     """Make all the edits or none, and pack the drafts again. An edit made already is no change."""
-    counts: Counter[str] = Counter()
+    counts, most = Counter[str](), project.settings.annotation.set_size
     with project.writing() as db:
         changed = {}
         for edit in edits:
@@ -65,46 +60,38 @@ def vet(project: Project, edits: Iterable[Edit]) -> Vetting:
                 what = {"target": edit.target, "candidate": edit.candidate, "level": edit.level}
                 log(db, f"vet: {edit.action}", **what)
         for edit in changed.values():
-            counts["targets_removed"] += _settle_size(db, project.settings, edit)
+            counts["targets_removed"] += _settle_size(db, most, edit)
         if changed:
-            pack_drafts(db, project.settings.annotation.set_size)
+            pack_drafts(db, most)
     return Vetting(**counts)
 
 
 def _apply(db: Connection, edit: Edit) -> str | None:
-    query = select(targets, sets.c.opened).outerjoin(sets).where(targets.c.id == edit.target)
-    if not (target := db.execute(query).first()):
+    id, word = edit.target, edit.candidate
+    if not read_targets(db, ids=[id], withdrawn=True):
         raise EditError(edit, "does not exist; cefrlp dump targets lists the ids.")
-    if target.withdrawn:
+    if not (found := read_targets(db, ids=[id])):
         return None
     if edit.action != "remove" and edit.level is None:
-        raise EditError(edit, f"needs a level for {edit.candidate or 'itself'}: A1 to C2.")
-    key = {"target_id": edit.target, "word": edit.candidate}
-    own = db.execute(select(candidates).filter_by(**key)).first()
-    statement: Executable
-    if edit.candidate is None:
-        change = "targets_removed" if edit.action == "remove" else "levels_changed"
-        values = {"withdrawn": True} if edit.action == "remove" else {"level": edit.level}
-        statement = targets.update().filter_by(id=edit.target).values(values)
-        if edit.action != "remove" and target.level == edit.level:
-            return None
-    elif edit.action == "remove":
-        change, statement = "candidates_removed", candidates.delete().filter_by(**key)
-        if not own:
-            return None
-    elif own:
-        change = "levels_changed"
-        statement = candidates.update().filter_by(**key).values(level=edit.level)
-        if own.level == edit.level:
-            return None
-    else:
-        _check_new_word(edit, edit.candidate, target.lemma, target.text[target.start : target.end])
-        change = "candidates_added"
-        statement = candidates.insert().values(**key, level=edit.level, origin="curator")
-    if target.opened:
+        raise EditError(edit, f"needs a level for {word or 'itself'}: A1 to C2.")
+    levels = {None: found[0].level} | {c.word: c.level for c in found[0].candidates}
+    if word not in levels if edit.action == "remove" else levels.get(word) == edit.level:
+        return None
+    if store.is_open(db, id):
         raise EditError(edit, "is in an open set. It can only be withdrawn: see cefrlp override.")
-    db.execute(statement)
-    return change
+    if word is None:
+        removing = edit.action == "remove"
+        store.update_target(db, id, withdrawn=removing, level=edit.level or levels[None])
+        return "targets_removed" if removing else "levels_changed"
+    if edit.action == "remove":
+        store.remove_candidate(db, id, word)
+        return "candidates_removed"
+    if word in levels:
+        store.update_candidate(db, id, word, level=edit.level)
+        return "levels_changed"
+    _check_new_word(edit, word, found[0].lemma, found[0].word)
+    store.add_candidate(db, id, word, level=edit.level, origin="curator")
+    return "candidates_added"
 
 
 def _check_new_word(edit: Edit, word: str, *forms: str) -> None:
@@ -116,10 +103,23 @@ def _check_new_word(edit: Edit, word: str, *forms: str) -> None:
         raise EditError(edit, f"cannot have {word!r}, which is the target itself.")
 
 
-def _settle_size(db: Connection, settings: Settings, edit: Edit) -> bool:
+def _settle_size(db: Connection, most: int, edit: Edit) -> bool:
     """Refuse too many candidates, and remove a target that is left with none."""
-    size = db.scalar(select(func.count()).where(candidates.c.target_id == edit.target)) or 0
-    if size > (most := settings.annotation.set_size):
-        raise EditError(edit, f"would have {size} candidates, and a set holds {most}.")
-    empty = targets.update().filter_by(id=edit.target, withdrawn=False).values(withdrawn=True)
-    return size == 0 and bool(db.execute(empty).rowcount)
+    sizes = [len(target.candidates) for target in read_targets(db, ids=[edit.target])]
+    if sum(sizes) > most:
+        raise EditError(edit, f"would have {sizes[0]} candidates, and a set holds {most}.")
+    if sizes == [0]:
+        store.update_target(db, edit.target, withdrawn=True)
+    return sizes == [0]
+
+
+def typed_edits(project: Project, target: Target, text: str) -> Iterator[Edit]:
+    """Candidates to add, typed as in "vast, ample C1". A level that is left out is looked up."""
+    for words in filter(None, map(str.split, text.split(","))):
+        level = Level.__members__.get(words[-1].upper())
+        word = " ".join(words[:-1] if level else words)
+        level = level or next((c.level for c in target.candidates if c.word == word), None)
+        if level is None:
+            known = load_levels(project.settings.candidates.levels, project.folder)
+            level = known.level(word, target.pos)
+        yield Edit(action="add", target=int(target.id), candidate=word, level=level)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from cefrlp.errors import CefrlpError, missing_extra
 
-Group = Literal["commands", "rankers", "panels", "difficulty"]
+Group = Literal["commands", "rankers", "panels", "difficulty", "context"]
 
 
 @cache

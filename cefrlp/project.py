@@ -11,7 +11,7 @@ from sqlalchemy import Connection, exc, make_url, select
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import write_text
 from cefrlp.progress import notice
-from cefrlp.settings import Settings, read_settings, settings_text
+from cefrlp.settings import Settings, new_settings, read_settings, settings_text
 from cefrlp.store import migrations
 from cefrlp.store.copying import copy_tables
 from cefrlp.store.database import Database
@@ -46,7 +46,7 @@ class Project:
         """Make a project. One that is already there is opened, and keeps its settings."""
         path = Path(folder, SETTINGS_FILE)
         path.parent.mkdir(parents=True, exist_ok=True)
-        settings = read_settings(path) if path.exists() else settings or Settings()
+        settings = read_settings(path) if path.exists() else settings or new_settings()
         database = _open_database(path.parent, settings)
         migrations.upgrade(database, settings.annotation)
         database.close()

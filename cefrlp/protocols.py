@@ -40,6 +40,20 @@ class RankerFactory(Protocol):
         """Build the ranker, or raise `CefrlpError` for a variant or weights that it lacks."""
 
 
+class ContextModel(Protocol):
+    """Reads sentences for the candidate generator.
+
+    A `cefrlp.context` entry point names a class that takes `device`, and the setting
+    `candidates.generator` names the entry point. A release records `version` and `credit`.
+    """
+
+    version: str
+    credit: str
+
+    def chances(self, targets: Sequence[Target]) -> Sequence[Sequence[float]]:
+        """For each target, the chance that people accept each candidate in its sentence."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Admission:
     """A panel's participant, let in to do `sets` annotation sets for one submission."""

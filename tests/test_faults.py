@@ -14,6 +14,7 @@ from sqlalchemy import Engine, event
 
 import cefrlp
 from cefrlp.cli.root import main
+from cefrlp.settings import Settings
 
 STEPS = {
     "extract": ["extract", "sample"],
@@ -54,8 +55,8 @@ def finish(process):
 def stages(tmp_path_factory):
     """A folder for each step as it is before that step, and what the step should leave."""
     root, found = tmp_path_factory.mktemp("stages"), {}
-    cefrlp.Project.create(work := root / "work").close()
-    with closing(cefrlp.Project.create(root / "twin")) as twin:
+    cefrlp.Project.create(work := root / "work", Settings()).close()
+    with closing(cefrlp.Project.create(root / "twin", Settings())) as twin:
         cefrlp.extract(twin, ["sample"])
         cefrlp.select(twin, targets=12)
         cefrlp.simulate(twin)

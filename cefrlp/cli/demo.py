@@ -54,7 +54,7 @@ def demo(
             app(arguments, standalone_mode=False)
             print()
 
-    run("init", folder)
+    run("init", folder, "--generator", "thesaurus")
     run("extract", "sample", *here)
     if not status(Project(folder)).targets:
         run("select", "--targets", _TARGETS, *here)

@@ -8,9 +8,19 @@ import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json
 
+_GENERATORS = {
+    "encoder": "The encoder will choose candidates for each sentence; it downloads 1 GB once.",
+    "thesaurus": "The thesaurus will choose candidates without reading the sentence, so more will "
+    'be hopeless. With the [model] extra, set candidates.generator = "encoder".',
+}
+
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")],
+    generator: Annotated[
+        Literal["encoder", "thesaurus"] | None,
+        typer.Option(help="What chooses candidates. Default: encoder, if [model] is installed."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a project, with commented settings in cefrlp.toml.
@@ -20,13 +30,19 @@ def init(
     Example: cefrlp init study
     """
     from cefrlp.project import SETTINGS_FILE, Project
+    from cefrlp.settings import new_settings
 
     settings = folder / SETTINGS_FILE
     created = not settings.exists()
-    Project.create(folder).close()
+    project = Project.create(folder, new_settings(generator))
+    project.close()
+    chosen = project.settings.candidates.generator
     if as_json:
-        return print_json({"folder": folder, "settings": settings, "created": created})
+        return print_json(
+            {"folder": folder, "settings": settings, "created": created, "generator": chosen}
+        )
     print(f"{'Made a' if created else 'There is already a'} project in {folder}.")
+    print(_GENERATORS[chosen])
     print(f"Its settings are in {settings}. Next, in that folder: cefrlp extract SOURCE")
 
 

@@ -111,7 +111,12 @@ class Lexicon:
         kept = _distinct(lemma, [word for word in words if levels[word]])
         return Offer(
             candidates=tuple(
-                Candidate(word=word, level=levels[word], origin=listed.get(word, "near"))
+                Candidate(
+                    word=word,
+                    level=levels[word],
+                    origin=listed.get(word, "near"),
+                    chance=scores.get(word),
+                )
                 for word in kept
             ),
             without_level=tuple(word for word in listed if not self.level(word, pos)),

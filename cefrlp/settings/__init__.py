@@ -14,7 +14,13 @@ from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.settings.hits import HitSettings
 from cefrlp.settings.release import ReleaseSettings
 from cefrlp.settings.section import Section
-from cefrlp.settings.targets import CandidateSettings, SelectionSettings, SentenceSettings
+from cefrlp.settings.targets import (
+    CandidateSettings,
+    Generator,
+    SelectionSettings,
+    SentenceSettings,
+    best_generator,
+)
 from cefrlp.settings.ui import UiSettings
 
 FORMAT = 2
@@ -40,6 +46,11 @@ class Settings(Section):
         if self.candidates.most > self.annotation.set_size:
             raise ValueError("candidates.most is more than annotation.set_size")
         return self
+
+
+def new_settings(generator: Generator | None = None) -> Settings:
+    """A new project's: the defaults, and the best generator that is installed."""
+    return Settings(candidates=CandidateSettings(generator=generator or best_generator()))
 
 
 def read_settings(path: Path, unstated_format: int = FORMAT) -> Settings:
@@ -75,7 +86,7 @@ def describe(error: ValidationError) -> str:
 
 
 def settings_text(settings: Settings) -> str:
-    """The settings as TOML, each under its description. Defaults are commented out."""
+    """The settings as TOML, each under its description. Those not given are commented out."""
     head = "# Settings of a cefrlp project. Remove the # before a setting to change it.\n"
     return f"{head}format = {FORMAT}\n" + "\n".join(_section_lines(settings, "")) + "\n"
 
@@ -88,7 +99,7 @@ def _section_lines(section: Section, prefix: str) -> list[str]:
         if isinstance(value, Section):
             sections += ["", f"[{prefix}{name}]", *_section_lines(value, f"{prefix}{name}.")]
         elif field.description:
-            mark = "# " if value == field.get_default(call_default_factory=True) else ""
+            mark = "" if name in section.model_fields_set else "# "
             lines += ["", *(f"## {line}" for line in textwrap.wrap(field.description, 96))]
             lines.append(f"{mark}{name} = {_toml(values[name])}")
     return lines + sections

@@ -1,5 +1,6 @@
 """Settings for sentences, candidates and the selection of targets."""
 
+from importlib.util import find_spec
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -22,8 +23,24 @@ class SentenceSettings(Section):
         return self
 
 
+Generator = Literal["encoder", "thesaurus"]
+
+
+def best_generator() -> Generator:
+    """The encoder where the `[model]` extra is installed."""
+    return "encoder" if find_spec("torch") and find_spec("transformers") else "thesaurus"
+
+
 class CandidateSettings(Section):
-    most: int = Field(default=30, ge=1, description="The most candidates that a target may have.")
+    format_1_defaults = {"most": 30}  # noqa: RUF012
+
+    generator: Generator = Field(
+        default="thesaurus",
+        description='"encoder" chooses candidates for the sentence. It needs the [model] extra, '
+        'downloads 1 GB once, and takes a few minutes for 1,000 targets. "thesaurus" never reads '
+        "the sentence, so more of the candidates that you pay for are hopeless there.",
+    )
+    most: int = Field(default=16, ge=1, description="The most candidates that a target may have.")
     fewest: int = Field(default=3, ge=1, description="A word with fewer candidates is no target.")
     rule: Literal["best", "paper"] = Field(
         default="best",

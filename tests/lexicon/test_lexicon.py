@@ -55,7 +55,7 @@ def test_obscenities_are_not_offered(lexicon):
 
 def test_the_floor_shortens_a_list(lexicon):
     strict = words(Lexicon(CandidateSettings(floor=0.2)), "big", "j")
-    assert 0 < len(strict) < 30
+    assert 0 < len(strict) <= 16
     assert strict == words(lexicon, "big", "j")[: len(strict)]
     assert min(lexicon.scores("big", Pos.ADJECTIVE, strict)) >= 0.2
 

@@ -8,18 +8,20 @@ from sqlalchemy import Connection
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import write_text
 from cefrlp.project import Project
+from cefrlp.store import ledger
+from cefrlp.store.orders import Order, OrderState, PlatformName
 
-from . import ledger, pricing, publishing
+from . import pricing, publishing
 from .page import input_csv, template
 from .platforms import connect
-from .records import Order, PlatformName, State
+from .publishing import exclusive
 
 TEMPLATE_FILE = "template.html"
 INPUT_FILE = "input.csv"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Batch:
+class BatchFiles:
     """`reward` is for the largest set. `left` counts sets with free places that are not in it."""
 
     folder: Path
@@ -30,21 +32,21 @@ class Batch:
     left: int
 
 
-def write_batch(project: Project, folder: Path, *, sets: int | None = None) -> Batch:
+def write_batch(project: Project, folder: Path, *, sets: int | None = None) -> BatchFiles:
     """Reserve places and write their HITs. A folder keeps its batch: a rerun writes it again."""
     name = str(folder.resolve())
-    with ledger.exclusive(project):
+    with exclusive(project):
         with project.writing() as db:
             before = ledger.read_orders(db, platform=PlatformName.BATCH, remote_id=name)
             own = before or _reserve(db, project, folder, sets)
-            if any(order.state is State.CLOSED for order in own):
+            if any(order.state is OrderState.CLOSED for order in own):
                 raise InputError(folder, "this folder's batch is closed; give a new folder.")
             left = len(pricing.needs(db, project.settings))
         write_text(folder / TEMPLATE_FILE, template())
         write_text(folder / INPUT_FILE, input_csv(map(publishing.tasks(project), own)))
         with project.writing() as db:
             ledger.mark_published(db, {order.reference: name for order in own})
-    return Batch(
+    return BatchFiles(
         folder=folder,
         sets=len(own),
         assignments_per_task=own[0].wanted,

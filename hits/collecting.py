@@ -1,6 +1,6 @@
 """Collecting work from platforms and from results files, and closing orders."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,18 +10,18 @@ from cefrlp.errors import CefrlpError, InputError
 from cefrlp.progress import track
 from cefrlp.project import Project
 from cefrlp.settings import Settings
-from cefrlp.store import places
+from cefrlp.store import ledger, places
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
-from . import holding, ledger, money, submissions
+from . import holding, money, recording
 from .platforms import Platform, connect
-from .platforms.base import GoneError
-from .publishing import own_orders, reconcile
-from .records import Order, PlatformName, Progress, State, Status, Submission
+from .platforms.base import GoneError, Listing
+from .publishing import exclusive, own_orders, reconcile
+from .recording import Outcome
 from .results import read_results
-from .submissions import Outcome
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class SetAside:
     submission: str
     annotator: str
@@ -43,11 +43,21 @@ class Collected:
     closing: int = 0
     problems: list[str] = field(default_factory=list)
 
+    def add(self, submission: Submission, outcome: Outcome) -> None:
+        id, order = submission.remote_id, submission.order
+        self.new += outcome is Outcome.NEW
+        self.known += outcome in (Outcome.KNOWN, Outcome.CHANGED)
+        if outcome is Outcome.CHANGED:
+            self.changed.append(id)
+        elif outcome is Outcome.SET_ASIDE:
+            reason = submission.problem
+            self.set_aside.append(SetAside(id, submission.annotator, order.set_id, reason))
+
 
 def collect(project: Project, platform: PlatformName | None = None) -> Collected:
     """From one platform, or all. One that fails is noted in `problems`, and stops no other."""
     report = Collected()
-    with ledger.exclusive(project):
+    with exclusive(project):
         for client in clients(project, platform, report.problems):
             try:
                 reconcile(project, client)
@@ -62,7 +72,7 @@ def collect(project: Project, platform: PlatformName | None = None) -> Collected
 def collect_file(project: Project, path: Path) -> Collected:
     """All of a results file, or none. Rows of other people's HITs are passed over."""
     report = Collected()
-    with ledger.exclusive(project), project.writing() as db:
+    with exclusive(project), project.writing() as db:
         hits = [order for order in ledger.read_orders(db) if order.set_id is not None]
         named = {o.remote_id: o for o in hits if o.platform is PlatformName.MTURK}
         named |= {order.reference: order for order in hits}
@@ -76,7 +86,7 @@ def collect_file(project: Project, path: Path) -> Collected:
                 ledger.update_order(
                     db, order.reference, reward=result.reward, fee=fee, charged=True
                 )
-            _receive(db, project.settings, order, result.submission, result.site, report)
+            report.add(*recording.record(db, project.settings, order, result.listing, result.site))
         if report.foreign_lines and not (report.new or report.known or report.set_aside):
             problem = "no row is of a HIT from this project; name the right one with -p DIR."
             raise InputError(path, problem, report.foreign_lines[0])
@@ -92,7 +102,7 @@ def close(
     """
     report = Collected()
     client = connect(platform, project.settings)
-    with ledger.exclusive(project):
+    with exclusive(project):
         if not force:
             reconcile(project, client)
         with project.reading() as db:
@@ -105,7 +115,7 @@ def close(
         for order in track(chosen, "Closing"):
             _close(project, client, order, report, force=force)
         with project.reading() as db:
-            closing = [o for o in own_orders(db, client) if o.state is State.CLOSING]
+            closing = [o for o in own_orders(db, client) if o.state is OrderState.CLOSING]
         _collect(project, client, closing, report)
     return report
 
@@ -128,7 +138,7 @@ def unsettled_orders(db: Connection, client: Platform) -> list[Order]:
         for order in own_orders(db, client)
         if order.published
         and (
-            order.state is not State.CLOSED
+            order.state is not OrderState.CLOSED
             or order.platform in (PlatformName.TURKLE, PlatformName.PANEL)
             or any(status.undecided for status in counts[order.reference])
         )
@@ -136,15 +146,15 @@ def unsettled_orders(db: Connection, client: Platform) -> list[Order]:
 
 
 def apply(
-    db: Connection, settings: Settings, order: Order, progress: Progress, report: Collected
+    db: Connection, settings: Settings, order: Order, listings: Iterable[Listing], report: Collected
 ) -> None:
     """Bring the ledger up to date with an order's submissions."""
     if order.platform is PlatformName.PANEL:
-        for entry, status in holding.panel_statuses(db, settings, order):
-            submissions.set_status(db, settings, order, entry, status)
+        for submission, status in holding.panel_statuses(db, settings.hits, order).items():
+            recording.set_status(db, settings, submission, status)
             report.new += status is Status.SUBMITTED
-    for submission in progress.submissions:
-        _receive(db, settings, order, submission, order.platform, report)
+    for listing in listings:
+        report.add(*recording.record(db, settings, order, listing, order.platform))
 
 
 def _collect(
@@ -154,45 +164,19 @@ def _collect(
         client.reach()
     for order in track(orders, "Collecting"):
         try:
-            progress = client.fetch(order)
+            news = client.fetch(order)
         except GoneError:
             # Another account's keys get this answer too, so only `close` gives up its places.
-            if order.state is not State.CLOSED:
-                report.gone.append(_label(order))
+            if order.state is not OrderState.CLOSED:
+                report.gone.append(order.label)
             continue
         with project.writing() as db:
-            apply(db, project.settings, order, progress, report)
-            at_work = ledger.read_entries(db, order_reference=order.reference, status=Status.ACTIVE)
-            if progress.ended and not at_work and order.state is not State.CLOSED:
+            apply(db, project.settings, order, news.listings, report)
+            at_work = ledger.read_submissions(db, order_reference=order.reference, status="active")
+            if news.ended and not at_work and order.state is not OrderState.CLOSED:
                 _end(db, order, report)
-            elif order.state is State.CLOSING:
+            elif order.state is OrderState.CLOSING:
                 report.closing += 1
-
-
-def _receive(
-    db: Connection,
-    settings: Settings,
-    order: Order,
-    submission: Submission,
-    site: str,
-    report: Collected,
-) -> None:
-    entry, outcome = submissions.receive(db, settings, order, submission, site)
-    if outcome is Outcome.NEW:
-        report.new += 1
-    elif outcome is Outcome.SET_ASIDE:
-        report.set_aside.append(
-            SetAside(
-                submission=entry.remote_id,
-                annotator=entry.annotator,
-                set=order.set_id,
-                reason=entry.problem,
-            )
-        )
-    else:
-        report.known += 1
-        if outcome is Outcome.CHANGED:
-            report.changed.append(entry.remote_id)
 
 
 def _close(
@@ -204,19 +188,19 @@ def _close(
             client.close(order)
         except GoneError:
             gone = True
-            report.gone.append(_label(order))
+            report.gone.append(order.label)
     with project.writing() as db:
         if order.published and not gone and not force:
-            ledger.update_order(db, order.reference, state=State.CLOSING)
+            ledger.update_order(db, order.reference, state=OrderState.CLOSING)
             return
         _end(db, order, report)
-        for entry in ledger.read_entries(db, order_reference=order.reference):
-            places.release(db, [place.id for place in holding.places_of(db, entry)])
+        for submission in ledger.read_submissions(db, order_reference=order.reference):
+            places.release(db, [place.id for place in holding.places_of(db, submission)])
 
 
 def _end(db: Connection, order: Order, report: Collected) -> None:
     places.release(db, [place.id for place in holding.held_places(db, order)])
-    ledger.update_order(db, order.reference, state=State.CLOSED)
+    ledger.update_order(db, order.reference, state=OrderState.CLOSED)
     report.closed += 1
 
 
@@ -227,19 +211,17 @@ def _chosen(orders: Sequence[Order], ids: Collection[str]) -> list[Order]:
     known = {name for order in orders for name in names(order)}
     if unknown := [id for id in ids if id not in known]:
         raise CefrlpError(f"No HIT or study here is {unknown[0]!r}. See: cefrlp hits status --all")
-    return [o for o in orders if o.state is not State.CLOSED and (not ids or names(o) & set(ids))]
+    return [
+        o for o in orders if o.state is not OrderState.CLOSED and (not ids or names(o) & set(ids))
+    ]
 
 
 def _out_of_reach(client: Platform, orders: Sequence[Order]) -> list[str]:
     """Credentials go only to the address in the settings, never to one that the ledger names."""
-    unclosed = (o for o in orders if o.platform is client.name and o.state is not State.CLOSED)
+    unclosed = (o for o in orders if o.platform is client.name and o.state is not OrderState.CLOSED)
     return [
         f"Work is open at {endpoint}, which is no longer the address under [hits.{client.name}]. "
         "Set it back, or give that work up with: "
         f"cefrlp hits close --platform {client.name} --force {endpoint}"
         for endpoint in sorted({order.endpoint for order in unclosed} - {client.endpoint})
     ]
-
-
-def _label(order: Order) -> str:
-    return order.remote_id if order.set_id is None else f"{order.remote_id} (set {order.set_id})"

@@ -4,24 +4,19 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, exists, or_, select
+from sqlalchemy import Connection
 
-from cefrlp.settings import Settings
 from cefrlp.settings.annotation import AnnotationSettings
-from cefrlp.store import places
+from cefrlp.settings.hits import HitSettings
+from cefrlp.store import effort, ledger, places
 from cefrlp.store.annotators import Annotator
-from cefrlp.store.schema.annotation import assignments
-from cefrlp.store.schema.content import targets
+from cefrlp.store.orders import Order, OrderState, Status, Submission
 
-from . import ledger, pricing
-from .ledger import Entry
-from .records import Order, State, Status
-
-_HAS_TARGETS = exists().where(targets.c.set_id == assignments.c.set_id, ~targets.c.withdrawn)
+from . import pricing
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class Share:
     """A participant's sets: how many are stored, of how many they were dealt."""
 
     done: int
@@ -37,35 +32,41 @@ def held_places(db: Connection, order: Order) -> list[places.Assignment]:
     held = {"reference": order.reference, "annotator_id": None, "state": places.State.RESERVED}
     if order.set_id is not None:
         return places.read_assignments(db, set_id=order.set_id, **held)
-    alive = set(db.scalars(select(assignments.c.set_id).filter_by(**held).where(_HAS_TARGETS)))
-    return [place for place in places.read_assignments(db, **held) if place.set_id in alive]
+    return _alive(db, places.read_assignments(db, **held))
 
 
-def places_of(db: Connection, entry: Entry) -> list[places.Assignment]:
-    return places.read_assignments(db, annotator_id=entry.annotator_id, reference=entry.reference)
+def places_of(db: Connection, submission: Submission) -> list[places.Assignment]:
+    """A HIT's one stored answer, or the places that a study's participant was dealt."""
+    if submission.assignment_id is not None:
+        return places.read_assignments(db, id=submission.assignment_id)
+    theirs = {"annotator_id": submission.annotator_id, "reference": submission.reference}
+    return places.read_assignments(db, **theirs)
 
 
-def work_of(db: Connection, entry: Entry) -> Work:
-    """A set whose targets were all withdrawn before they did it is not held against them."""
-    done = assignments.c.submitted_at.is_not(None)
-    theirs = select(done).filter_by(annotator_id=entry.annotator_id, reference=entry.reference)
-    dealt = db.scalars(theirs.where(or_(done, _HAS_TARGETS))).all()
-    return Work(sum(dealt), len(dealt))
+def share_of(db: Connection, submission: Submission) -> Share:
+    dealt = _alive(db, places_of(db, submission))
+    return Share(sum(place.submitted_at is not None for place in dealt), len(dealt))
+
+
+def _alive(db: Connection, held: list[places.Assignment]) -> list[places.Assignment]:
+    """Without the undone places of sets whose targets were all withdrawn."""
+    alive = effort.with_targets(db, {place.set_id for place in held})
+    return [place for place in held if place.submitted_at or place.set_id in alive]
 
 
 def deal(
-    db: Connection, settings: AnnotationSettings, order: Order, entry: Entry, annotator: Annotator
+    db: Connection, settings: AnnotationSettings, submission: Submission, annotator: Annotator
 ) -> int:
     """Hand a participant their sets, none of which they have had before. Returns how many.
 
     Sets are filled in order, so a study that stops early leaves complete ones. But a set that
     needs every participant still to come goes first, or its last places could not be filled.
     """
-    held = defaultdict(list)
+    order, held = submission.order, defaultdict(list)
     for place in held_places(db, order):
         held[place.set_id].append(place)
     to_come = pricing.submissions_for(list(map(len, held.values())), order.sets_each)
-    earlier = places.read_assignments(db, annotator_id=entry.annotator_id)
+    earlier = places.read_assignments(db, annotator_id=submission.annotator_id)
     count = order.sets_each
     if settings.sets_per_annotator:
         had = sum(place.state != places.State.RELEASED for place in earlier)
@@ -73,23 +74,25 @@ def deal(
     new = held.keys() - {place.set_id for place in earlier}
     chosen = sorted(new, key=lambda set_id: (len(held[set_id]) < to_come, set_id))[:count]
     for set_id in chosen:
-        places.hand_over(db, held[set_id][0], annotator, entry.reference)
+        places.hand_over(db, held[set_id][0], annotator, submission.reference)
     return len(chosen)
 
 
 def hold_again(db: Connection, settings: AnnotationSettings, order: Order, set_id: int) -> None:
     """Give a freed place back to an order that will bring somebody for it."""
-    if order.state is State.OPEN and any(c.free for c in places.count_places(db, settings, set_id)):
+    if order.state is OrderState.OPEN and any(
+        c.free for c in places.count_places(db, settings, set_id)
+    ):
         places.reserve(db, settings, set_id, 1, channel=order.platform, reference=order.reference)
 
 
-def panel_statuses(db: Connection, settings: Settings, order: Order) -> list[tuple[Entry, Status]]:
+def panel_statuses(db: Connection, hits: HitSettings, order: Order) -> dict[Submission, Status]:
     """With no API to ask, a participant has submitted when their work is stored, or times out."""
-    earliest = time.time() - 60 * settings.hits.minutes_allowed * order.sets_each
-    changes = []
-    for entry in ledger.read_entries(db, order_reference=order.reference):
-        if Status.SUBMITTED.follows(entry.status) and work_of(db, entry).complete:
-            changes.append((entry, Status.SUBMITTED))
-        elif entry.status is Status.ACTIVE and entry.created_at < earliest:
-            changes.append((entry, Status.TIMED_OUT))
+    earliest = time.time() - 60 * hits.minutes_allowed * order.sets_each
+    changes = {}
+    for submission in ledger.read_submissions(db, order_reference=order.reference):
+        if Status.SUBMITTED.follows(submission.status) and share_of(db, submission).complete:
+            changes[submission] = Status.SUBMITTED
+        elif submission.status is Status.ACTIVE and submission.created_at < earliest:
+            changes[submission] = Status.TIMED_OUT
     return changes

@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from cefrlp.errors import CefrlpError
 from cefrlp.settings.hits import HitSettings
-
-from .records import PlatformName, Price
+from cefrlp.store.orders import PlatformName, Price, Spending
 
 _SIGNS = {"USD": "$", "GBP": "£", "EUR": "€"}
 _MTURK_PERCENT = 20
@@ -35,6 +34,17 @@ def plain(amount: int) -> str:
 
 def show(amount: int, currency: str) -> str:
     return f"{_SIGNS[currency]}{Decimal(amount) / 100:,.2f}"
+
+
+def require(spending: Spending, amount: int, currency: str) -> None:
+    """Raise unless the budget has this much left."""
+    if amount > spending.left:
+        raise CefrlpError(
+            f"This needs {show(amount, currency)}, and {show(max(0, spending.left), currency)} is "
+            f"left of the project's budget of {show(spending.budget, currency)}. To go on, set "
+            f"budget = {plain(spending.budget - spending.left + amount)} or more under [hits] in "
+            "cefrlp.toml."
+        )
 
 
 def reward_for(seconds: float, hourly_rate: float) -> int:

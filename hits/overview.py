@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
-
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
-from cefrlp.store.schema.ledger import bonuses, submissions
+from cefrlp.store import ledger
+from cefrlp.store.orders import OrderState, PlatformName, Status
 
-from . import collecting, ledger
+from . import collecting
 from .panels import panel_link
 from .platforms import Platform
 from .platforms.base import GoneError
-from .records import PlatformName, State, Status
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,7 +20,7 @@ class Standing:
     platform: PlatformName
     id: str
     set: int | None
-    state: State
+    state: OrderState
     wanted: int
     waiting: int
     to_collect: int | None
@@ -62,12 +60,11 @@ def overview(
         orders = [o for o in ledger.read_orders(db) if platform in (None, o.platform)]
         counts = ledger.status_counts(db)
         spending = ledger.spending(db, project.settings.hits)
-        unsure = select(submissions.c.remote_id, bonuses.c.amount, bonuses.c.reason).select_from(
-            bonuses.join(submissions)
-        )
         problems += [
-            f"The bonus of {amount / 100:.2f} for {id} ({reason!r}) was interrupted; send it again."
-            for id, amount, reason in db.execute(unsure.where(~bonuses.c.paid))
+            f"The bonus of {b.amount / 100:.2f} for {b.remote_id} ({b.reason!r}) was interrupted; "
+            "send it again."
+            for b in ledger.read_bonuses(db)
+            if not b.paid
         ]
     standings = []
     for order in orders:
@@ -113,9 +110,9 @@ def _submissions_there(project: Project, client: Platform, problems: list[str]) 
     there = {}
     for order in orders:
         try:
-            listed = client.fetch(order).submissions
+            listed = client.fetch(order).listings
         except GoneError:
-            if order.state is not State.CLOSED:
+            if order.state is not OrderState.CLOSED:
                 problems.append(f"{client.name} does not know {order.remote_id}.")
         else:
             there[order.reference] = sum(s.status is not Status.ACTIVE for s in listed)

@@ -14,12 +14,13 @@ from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.project import Project
 from cefrlp.protocols import Admission, Completion
+from cefrlp.store import ledger
 from cefrlp.store.annotators import add_worker, find_annotator
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
-from . import collecting, holding, ledger, publishing, submissions
-from .ledger import Entry
+from . import collecting, holding, publishing
+from .collecting import Collected
 from .platforms.prolific import COMPLETION_URL, Prolific
-from .records import Order, PlatformName, Progress, State, Status
 
 _PLACEHOLDER = "PARTICIPANT_ID"
 _BAD_LINK = "This link is not valid. Please open the study again from where you found it."
@@ -28,12 +29,10 @@ _NONE_LEFT = "All the work in this study has been taken. We are sorry to have br
 
 class _StudyPanel:
     def completion(self, project: Project, admission: Admission) -> Completion:
-        reference, _, submission = admission.submission.partition("/")
         with project.reading() as db:
-            (order,) = ledger.read_orders(db, reference=reference)
-            (entry,) = ledger.read_entries(db, order_reference=reference, remote_id=submission)
-            work = holding.work_of(db, entry)
-        prolific = order.platform is PlatformName.PROLIFIC
+            (submission,) = ledger.find_submissions(db, *admission.submission.split("/", 1))
+            order, work = submission.order, holding.share_of(db, submission)
+        status, prolific = submission.status, order.platform is PlatformName.PROLIFIC
         if work.complete:
             return Completion(
                 message="Thank you. Your work is saved. This is your completion code:",
@@ -43,7 +42,7 @@ class _StudyPanel:
         if not work.dealt:
             advice = " Please return your submission, and message us to be paid for your time."
             return Completion(message=_NONE_LEFT + advice * prolific)
-        state = "is not finished" if entry.status.undecided else f"has ended ({entry.status})"
+        state = "is not finished" if status.undecided else f"has ended ({status})"
         return Completion(
             message=f"Your submission {state}, with {work.done} of {work.dealt} sets saved, so "
             "there is no completion code. If that is a mistake, please message the researcher."
@@ -59,9 +58,9 @@ class ProlificPanel(_StudyPanel):
             return None
         if not all(re.fullmatch("[0-9A-Za-z]{1,64}", id) for id in ids):
             raise CefrlpError(_BAD_LINK)
-        study, submission, participant = ids
+        study, session, participant = ids
         try:
-            order = self._verified(project, study, submission, participant)
+            order = self._verified(project, study, session, participant)
         except CefrlpError as error:
             notice(f"A participant could not be checked with Prolific: {error}")
             raise CefrlpError(
@@ -71,13 +70,10 @@ class ProlificPanel(_StudyPanel):
         if order is None:
             raise CefrlpError(_BAD_LINK)
         with project.writing() as db:
-            (entry,) = ledger.read_entries(
-                db, order_reference=order.reference, remote_id=submission
-            )
-            return _admission(db, project, order, entry)
+            return _admission(db, project, *ledger.find_submissions(db, order.reference, session))
 
     def _verified(
-        self, project: Project, study: str, submission: str, participant: str
+        self, project: Project, study: str, session: str, participant: str
     ) -> Order | None:
         """The study, once the ledger has this submission as this participant's."""
         client = Prolific(project.settings)
@@ -90,19 +86,17 @@ class ProlificPanel(_StudyPanel):
             if not (found := ledger.read_orders(db, **key)):
                 return None
             order = found[0]
-            entries = ledger.read_entries(db, order_reference=order.reference, remote_id=submission)
-            if entries and holding.places_of(db, entries[0]):
-                return order if entries[0].worker == participant else None
+            theirs = ledger.find_submissions(db, order.reference, session)
+            if theirs and holding.places_of(db, theirs[0]):
+                return order if theirs[0].worker == participant else None
             free = len({place.set_id for place in holding.held_places(db, order)})
-        if not (verified := client.verify(study, submission, participant)):
+        if not (verified := client.verify(study, session, participant)):
             return None
         # Prolific fills a returned or timed-out place at once, so its sets must come back now.
-        short = free < order.sets_each
-        news = client.fetch(order) if short else Progress(submissions=(verified,), ended=False)
+        others = client.fetch(order).listings if free < order.sets_each else ()
         with project.writing() as db:
             (order,) = ledger.read_orders(db, **key)
-            collecting.apply(db, project.settings, order, news, collecting.Collected())
-            submissions.receive(db, project.settings, order, verified, client.name)
+            collecting.apply(db, project.settings, order, [*others, verified], Collected())
         return order
 
 
@@ -122,15 +116,15 @@ class LinkPanel(_StudyPanel):
             if not found:
                 raise CefrlpError(_BAD_LINK)
             order = found[0]
-            nothing = Progress(submissions=(), ended=False)
-            collecting.apply(db, project.settings, order, nothing, collecting.Collected())
+            collecting.apply(db, project.settings, order, (), Collected())
             worker = add_worker(db, order.platform, participant)
             theirs = {"order_reference": order.reference, "annotator_id": worker.id}
-            if entries := ledger.read_entries(db, **theirs):
-                return _admission(db, project, order, entries[0])
-            if order.state is State.OPEN and ledger.waiting_now(db, order):
-                entry = ledger.add_entry(db, order, f"P{secrets.token_hex(5).upper()}", worker.id)
-                if (admission := _admission(db, project, order, entry)).sets:
+            if earlier := ledger.read_submissions(db, **theirs):
+                return _admission(db, project, earlier[0])
+            if order.state is OrderState.OPEN and ledger.waiting_now(db, order):
+                id = f"P{secrets.token_hex(5).upper()}"
+                new = ledger.add_submission(db, order, id, worker.id)
+                if (admission := _admission(db, project, new)).sets:
                     return admission
             # Raising undoes the transaction, so a latecomer leaves no trace.
             raise CefrlpError(_NONE_LEFT)
@@ -141,11 +135,11 @@ def panel_link(project: Project, order: Order) -> str:
     return f"{url}/?panel={quote(order.reference)}&participant={_PLACEHOLDER}"
 
 
-def _admission(db: Connection, project: Project, order: Order, entry: Entry) -> Admission:
-    annotator = find_annotator(db, entry.annotator)
+def _admission(db: Connection, project: Project, submission: Submission) -> Admission:
+    annotator = find_annotator(db, submission.annotator)
     if annotator is None or annotator.excluded:
         raise CefrlpError("There is no work for you in this study. Please return your submission.")
-    dealt = len(holding.places_of(db, entry))
-    if not dealt and entry.status is Status.ACTIVE:
-        dealt = holding.deal(db, project.settings.annotation, order, entry, annotator)
-    return Admission(annotator=entry.annotator, submission=entry.reference, sets=dealt)
+    dealt = len(holding.places_of(db, submission))
+    if not dealt and submission.status is Status.ACTIVE:
+        dealt = holding.deal(db, project.settings.annotation, submission, annotator)
+    return Admission(annotator=submission.annotator, submission=submission.reference, sets=dealt)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cefrlp.project import Project
+from cefrlp.store.orders import PlatformName
 
 from . import money, pricing
 from .platforms import connect
-from .records import PlatformName
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,17 +7,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from cefrlp.records import AnnotatorKind
 from cefrlp.settings import Settings
-from cefrlp.store import places
-from cefrlp.store.schema.annotation import annotators, assignments
+from cefrlp.store import effort, ledger, places
+from cefrlp.store.orders import Order, PlatformName
 from cefrlp.store.sets import set_sizes
 
-from . import ledger, money
+from . import money
 from .platforms import Platform
-from .records import Order, PlatformName
 
 # Work faster than this is not reading, so it sets nobody's pay.
 HASTY_SECONDS = 1.0
@@ -74,15 +72,7 @@ def pay(
     rate = rate or settings.hits.hourly_rate
     if seconds:
         return Pay(hourly_rate=rate, seconds_per_judgment=seconds)
-    sizes = set_sizes(db)
-    timed = (
-        select(assignments.c.set_id, assignments.c.seconds)
-        .select_from(assignments.join(annotators))
-        .where(assignments.c.state == places.State.SUBMITTED, assignments.c.seconds > 0)
-        .where(annotators.c.kind == AnnotatorKind.PERSON, ~annotators.c.excluded)
-    )
-    paces = [spent / sizes[set_id] for set_id, spent in db.execute(timed) if set_id in sizes]
-    paces = [pace for pace in paces if pace >= HASTY_SECONDS]
+    paces = [pace for pace in effort.paces(db) if pace >= HASTY_SECONDS]
     if len(paces) < _PILOT_ASSIGNMENTS:
         return Pay(hourly_rate=rate, seconds_per_judgment=settings.annotation.seconds_per_judgment)
     pace = round(statistics.median(paces), 2)

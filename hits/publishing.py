@@ -5,26 +5,26 @@ orders; the next asks the platform which of them it has, and sends only the othe
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 
-from sqlalchemy import Connection, select
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection
 
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
-from cefrlp.store import places
-from cefrlp.store.schema.annotation import annotators, assignments
-from cefrlp.store.schema.ledger import orders, submissions
+from cefrlp.store import ledger, places
+from cefrlp.store.orders import Order, OrderState, PlatformName
 from cefrlp.store.targets import read_targets
 
-from . import holding, ledger, money, pricing
+from . import holding, money, pricing
 from .page import Task, build_task
 from .platforms import Platform, connect
 from .platforms.base import TaskOf
 from .pricing import Need, Pay, Purchase
-from .records import Order, PlatformName, State
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -81,7 +81,7 @@ def publish(
     if platform is PlatformName.BATCH:
         raise CefrlpError("A batch is uploaded by you; write it with: cefrlp hits batch OUT_DIR")
     client = connect(platform, project.settings)
-    with ledger.exclusive(project):
+    with exclusive(project):
         reconcile(project, client)
         agreed = preview(project, platform, request)
         if agreed.empty:
@@ -109,12 +109,28 @@ def commit(db: Connection, project: Project, purchase: Purchase) -> None:
 def reconcile(project: Project, client: Platform) -> None:
     """Learn which planned orders the platform has, though we never heard so."""
     with project.reading() as db:
-        planned = [order for order in own_orders(db, client) if order.state is State.PLANNED]
+        planned = [order for order in own_orders(db, client) if order.state is OrderState.PLANNED]
     if planned:
         client.reach()
         found = client.find(planned)
         with project.writing() as db:
             ledger.mark_published(db, found)
+
+
+@contextmanager
+def exclusive(project: Project) -> Iterator[None]:
+    """One command at a time talks to platforms. The lock ends with its process."""
+    with ExitStack() as stack:
+        if project.settings.database:
+            held = ledger.try_lock(stack.enter_context(project.reading()))
+        else:
+            try:
+                held = bool(stack.enter_context(FileLock(project.folder / ".hits.lock", timeout=0)))
+            except Timeout:
+                held = False
+        if not held:
+            raise CefrlpError("Another `cefrlp hits` command is at work here; wait for it to end.")
+        yield
 
 
 def own_orders(db: Connection, client: Platform) -> list[Order]:
@@ -127,15 +143,9 @@ def tasks(project: Project) -> TaskOf:
     @cache
     def task_of(order: Order) -> Task:
         assert order.set_id is not None
-        done_by = select(annotators.c.platform_id).select_from(
-            submissions.join(annotators).join(orders)
-        )
-        done_by = done_by.where(
-            orders.c.set_id == order.set_id, orders.c.reference != order.reference
-        )
         with project.reading() as db:
             targets = read_targets(db, sets=[order.set_id])
-            workers = set(filter(None, db.scalars(done_by)))
+            workers = ledger.workers_in(db, order.set_id, besides=order.reference)
         if not targets:
             raise CefrlpError(
                 f"Every target of set {order.set_id} has been withdrawn since its HIT was planned. "
@@ -155,8 +165,8 @@ def sets_on_offer(db: Connection) -> set[int]:
 
 def _quote(db: Connection, client: Platform, request: Request, most: int | None = None) -> Quote:
     settings = client.settings
-    own = [o for o in own_orders(db, client) if o.published or o.state is State.PLANNED]
-    begun = _sets_under(db, own)
+    own = [o for o in own_orders(db, client) if o.published or o.state is OrderState.PLANNED]
+    begun = ledger.sets_under(db, {order.reference for order in own})
     missing = pricing.needs(db, settings)
     wanted = [need for need in missing if (need.set_id in begun) == request.top_up]
     elsewhere = len(missing) - len(wanted)
@@ -165,7 +175,11 @@ def _quote(db: Connection, client: Platform, request: Request, most: int | None 
     pay = pricing.pay(db, settings, request.rate, request.seconds)
     buyer = _Buyer(db, client, pay, own if request.top_up else [])
     buyable = [need for need in wanted if buyer.can_buy(need)]
-    unsent = [o for o in own if o.published < o.wanted and o.state in (State.PLANNED, State.OPEN)]
+    unsent = [
+        o
+        for o in own
+        if o.published < o.wanted and o.state in (OrderState.PLANNED, OrderState.OPEN)
+    ]
 
     count = len(buyable)
     if client.pays:
@@ -176,7 +190,7 @@ def _quote(db: Connection, client: Platform, request: Request, most: int | None 
         fits = (within or unsent) and pricing.cost(within) <= spending.left
         # Part of a request goes ahead. If no part fits, the error names the cost of all of it.
         if not fits and (buyable or within or unsent):
-            spending.require(pricing.cost(buyer.buy(buyable)), settings.hits.currency)
+            money.require(spending, pricing.cost(buyer.buy(buyable)), settings.hits.currency)
     return Quote(
         platform=client.name,
         endpoint=client.endpoint,
@@ -198,7 +212,7 @@ class _Buyer:
         self._on_offer = set() if client.name.sends_to_ui else sets_on_offer(db)
         # Only a set's last HIT knows of everyone who has done it. Studies have no set.
         last = {order.set_id: order for order in own}
-        self._open = {set_id: o for set_id, o in last.items() if o.state is State.OPEN}
+        self._open = {set_id: o for set_id, o in last.items() if o.state is OrderState.OPEN}
         self._held: Counter[int] = Counter()
         self._waiting = 0
         if study := self._open.get(None):
@@ -229,12 +243,6 @@ class _Buyer:
         return [Purchase(order=raised, more=more, places=added)] if more or added else []
 
 
-def _sets_under(db: Connection, own: Sequence[Order]) -> set[int]:
-    references = {order.reference for order in own}
-    held = db.execute(select(assignments.c.reference, assignments.c.set_id).distinct())
-    return {set_id for reference, set_id in held if reference in references}
-
-
 def _check_funds(client: Platform, quote: Quote) -> None:
     if (balance := client.balance()) is None:
         client.reach()
@@ -246,12 +254,12 @@ def _check_funds(client: Platform, quote: Quote) -> None:
 def _send(project: Project, client: Platform) -> None:
     with project.reading() as db:
         own = own_orders(db, client)
-    if planned := [order for order in own if order.state is State.PLANNED]:
+    if planned := [order for order in own if order.state is OrderState.PLANNED]:
         for made in track(client.create(planned, tasks(project)), "Publishing", len(planned)):
             with project.writing() as db:
                 ledger.mark_published(db, made)
     for order in own:
-        if order.state is State.OPEN and order.published < order.wanted:
+        if order.state is OrderState.OPEN and order.published < order.wanted:
             client.extend(order)
             with project.writing() as db:
                 ledger.update_order(db, order.reference, published=order.wanted)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from cefrlp.errors import CefrlpError
 from cefrlp.files.tables import Row, read_table
+from cefrlp.store.orders import PlatformName, Status
 
 from . import money
 from .page import ANSWER_FIELD
-from .records import PlatformName, Status, Submission
+from .platforms.base import Listing
 
 _ANSWER = f"answer.{ANSWER_FIELD}"
 _STATUSES = {s.value: s for s in (Status.SUBMITTED, Status.APPROVED, Status.REJECTED)}
@@ -18,17 +19,17 @@ _REMEDY = "If a spreadsheet has changed the file, download it again and leave it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Result:
+class ResultRow:
     """A row. `names` are what it calls its HIT: our reference if it has it, and the site's id."""
 
     line: int
     site: PlatformName
     names: tuple[str, ...]
     reward: int | None
-    submission: Submission
+    listing: Listing
 
 
-def read_results(path: Path) -> Iterator[Result]:
+def read_results(path: Path) -> Iterator[ResultRow]:
     """Dates are not read, so their zone does not matter: the file gives the time worked."""
     row = None
     for row in read_table(path, ("hitid", "assignmentid", "workerid", _ANSWER)):
@@ -42,12 +43,12 @@ def read_results(path: Path) -> Iterator[Result]:
                 else f"WorkerId is {worker!r}, which is not one of MTurk's. {_REMEDY}"
             )
         names = (row["input.reference"], row["requesterannotation"], row["hitid"])
-        yield Result(
+        yield ResultRow(
             line=row.line,
             site=PlatformName.TURKLE if turkle else PlatformName.MTURK,
             names=tuple(filter(None, names[: 1 if turkle else None])),
             reward=_reward(row),
-            submission=Submission(
+            listing=Listing(
                 id=_id(row, "assignmentid"),
                 worker=worker,
                 status=Status.SUBMITTED if turkle else _status(row),

@@ -10,8 +10,8 @@ import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
 from cefrlp.progress import notice
+from cefrlp.store.orders import OrderState, PlatformName
 
-from ..records import PlatformName, State
 from .common import (
     DryRunOption,
     NewPlatformOption,
@@ -189,7 +189,7 @@ def _buy(
     studies = []
     if name.sends_to_ui:
         standings = overview.overview(project, name, offline=True).orders
-        studies = [standing for standing in standings if standing.state is State.OPEN]
+        studies = [standing for standing in standings if standing.state is OrderState.OPEN]
     if json:
         return print_json(_report(quote, currency) | {"dry_run": dry_run, "studies": studies})
     if dry_run or quote.empty:

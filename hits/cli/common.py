@@ -10,8 +10,7 @@ import typer
 
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
-
-from ..records import PlatformName
+from cefrlp.store.orders import PlatformName
 
 if TYPE_CHECKING:
     from cefrlp.project import Project
@@ -33,7 +32,7 @@ DryRunOption = Annotated[
 
 
 def used_platform(project: Project, given: PlatformName | None) -> PlatformName:
-    from .. import ledger
+    from cefrlp.store import ledger
 
     if given:
         return given

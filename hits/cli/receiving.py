@@ -10,8 +10,8 @@ import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
 from cefrlp.progress import notice
+from cefrlp.store.orders import OrderState
 
-from ..records import State
 from .common import (
     AnyPlatformOption,
     UsedPlatformOption,
@@ -67,9 +67,9 @@ def status(
     }
     print(", ".join(f"{name} {amount(value, found.currency)}" for name, value in parts.items()))
     for order in found.orders:
-        if order.link and order.state is State.OPEN:
+        if order.link and order.state is OrderState.OPEN:
             print(f"Panel link: {order.link} (code {order.code})")
-    if any(order.state is State.PLANNED for order in found.orders):
+    if any(order.state is OrderState.PLANNED for order in found.orders):
         notice("A run was interrupted. Run it again to finish, or cancel with: cefrlp hits close")
     for problem in found.problems:
         notice(problem)

@@ -1,8 +1,8 @@
 """A client for each platform. Clients know nothing of the ledger."""
 
 from cefrlp.settings import Settings
+from cefrlp.store.orders import PlatformName
 
-from ..records import PlatformName
 from .base import Platform
 
 __all__ = ["Platform", "connect"]

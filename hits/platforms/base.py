@@ -1,14 +1,35 @@
 """What the commands ask of a platform."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
 from ..page import Task
-from ..records import Order, PlatformName, Progress, State
 
 TaskOf = Callable[[Order], Task]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Listing:
+    """A submission as its platform lists it. MTurk calls it an assignment."""
+
+    id: str
+    worker: str
+    status: Status
+    answer: str = ""
+    problem: str = ""  # why the answer could not be taken out of the platform's wrapping
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class News:
+    """An order's submissions so far. It has `ended` once no other can come."""
+
+    listings: tuple[Listing, ...]
+    ended: bool
 
 
 class PlatformError(CefrlpError):
@@ -35,6 +56,7 @@ class Platform:
 
     def reach(self) -> None:
         """Raise unless the platform answers to our credentials."""
+        self.balance()
 
     def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
         """Raise if the platform would refuse these new orders. Nothing is sent."""
@@ -52,13 +74,13 @@ class Platform:
         yield {order.reference: order.reference for order in orders}
 
     def can_extend(self, order: Order, wanted: int) -> bool:
-        return self.name is PlatformName.PANEL
+        return self.name.sends_to_ui
 
     def extend(self, order: Order) -> None:
         """Bring a published order up to `order.wanted`. Doing it again changes nothing."""
 
-    def fetch(self, order: Order) -> Progress:
-        return Progress(submissions=(), ended=order.state is State.CLOSING)
+    def fetch(self, order: Order) -> News:
+        return News(listings=(), ended=order.state is OrderState.CLOSING)
 
     def close(self, order: Order) -> None:
         """Let nobody new start. The order may be planned, or closed already."""
@@ -80,7 +102,5 @@ class Platform:
         """Whether an interrupted bonus went through; `None` if the platform cannot say."""
         return None
 
-    def send_bonus(
-        self, order: Order, submission: str, worker: str, amount: int, reason: str, token: str
-    ) -> None:
+    def send_bonus(self, submission: Submission, amount: int, reason: str, token: str) -> None:
         raise NotImplementedError

@@ -11,10 +11,10 @@ from typing import Any
 from cefrlp.annotation.form.answers import AnswerError
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
 from .. import money
-from ..records import Order, PlatformName, Progress, State, Status, Submission
-from .base import GoneError, Platform, PlatformError, RefusedError, TaskOf
+from .base import GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
 from .question import QUESTION_BYTES, answer_text, question
 
 ENDPOINTS = {
@@ -41,9 +41,6 @@ class MTurk(Platform):
         self._own = settings.hits.mturk
         self.endpoint = ENDPOINTS.get(self._own.endpoint, self._own.endpoint.rstrip("/"))
         self.pays = self.endpoint != ENDPOINTS["sandbox"]
-
-    def reach(self) -> None:
-        self.balance()
 
     def balance(self) -> int:
         return self._balance
@@ -137,13 +134,13 @@ class MTurk(Platform):
                 UniqueRequestToken=f"{order.reference}-{order.wanted}",
             )
 
-    def fetch(self, order: Order) -> Progress:
+    def fetch(self, order: Order) -> News:
         # The HIT is read first: work handed in between the two reads then still counts as pending.
         hit = self._call("get_hit", HITId=order.remote_id)["HIT"]
-        expired = order.state is State.CLOSING or hit["Expiration"] <= datetime.now(UTC)
+        expired = order.state is OrderState.CLOSING or hit["Expiration"] <= datetime.now(UTC)
         listed = self._list("list_assignments_for_hit", "Assignments", HITId=order.remote_id)
-        return Progress(
-            submissions=tuple(map(_submission, listed)),
+        return News(
+            listings=tuple(map(_listing, listed)),
             ended=expired and not hit.get("NumberOfAssignmentsPending"),
         )
 
@@ -170,13 +167,11 @@ class MTurk(Platform):
             for bonus in paid
         )
 
-    def send_bonus(
-        self, order: Order, submission: str, worker: str, amount: int, reason: str, token: str
-    ) -> None:
+    def send_bonus(self, submission: Submission, amount: int, reason: str, token: str) -> None:
         self._once(
             "send_bonus",
-            WorkerId=worker,
-            AssignmentId=submission,
+            WorkerId=submission.worker,
+            AssignmentId=submission.remote_id,
             BonusAmount=money.plain(amount),
             Reason=reason,
             UniqueRequestToken=token,
@@ -269,13 +264,13 @@ def _check_text(name: str, text: str, most: int) -> None:
         raise CefrlpError(f"MTurk does not take {barred[0]!r} in {name}; remove it.")
 
 
-def _submission(assignment: dict[str, Any]) -> Submission:
+def _listing(assignment: dict[str, Any]) -> Listing:
     answer = problem = ""
     try:
         answer = answer_text(assignment.get("Answer", ""))
     except AnswerError as error:
         problem = str(error)
-    return Submission(
+    return Listing(
         id=assignment["AssignmentId"],
         worker=assignment["WorkerId"],
         status=Status(assignment["AssignmentStatus"].lower()),

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
 from .. import money
-from ..records import Order, PlatformName, Progress, State, Status, Submission
-from .base import GoneError, Platform, PlatformError, RefusedError, TaskOf
+from .base import GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
 from .rest import Api
 
 COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
@@ -69,23 +69,20 @@ class Prolific(Platform):
             self._api.send("POST", f"studies/{study}/transition/", json={"action": "PUBLISH"})
             yield {order.reference: study}
 
-    def can_extend(self, order: Order, wanted: int) -> bool:
-        return True
-
     def extend(self, order: Order) -> None:
         body = {"total_available_places": order.wanted}
         self._api.send("PATCH", f"studies/{order.remote_id}/", json=body)
 
-    def fetch(self, order: Order) -> Progress:
+    def fetch(self, order: Order) -> News:
         path = f"studies/{order.remote_id}/"
         stopped = self._api.call("GET", path)["status"] == "COMPLETED"
         listed = self._api.items(f"{path}submissions/", lambda _, n: {"limit": 200, "offset": n})
         submissions = tuple(_submission(item, item["participant_id"]) for item in listed)
         at_work = any(submission.status is Status.ACTIVE for submission in submissions)
-        ended = (stopped or order.state is State.CLOSING) and not at_work
-        return Progress(submissions=submissions, ended=ended)
+        ended = (stopped or order.state is OrderState.CLOSING) and not at_work
+        return News(listings=submissions, ended=ended)
 
-    def verify(self, study: str, submission: str, participant: str) -> Submission | None:
+    def verify(self, study: str, submission: str, participant: str) -> Listing | None:
         """The submission, if Prolific says that it is this participant's in this study."""
         try:
             found = self._api.call("GET", f"submissions/{submission}/")
@@ -119,10 +116,9 @@ class Prolific(Platform):
     def check_bonus(self, reason: str) -> None:
         """Any reason will do: Prolific takes none, so it is only the ledger's."""
 
-    def send_bonus(
-        self, order: Order, submission: str, worker: str, amount: int, reason: str, token: str
-    ) -> None:
-        body = {"study_id": order.remote_id, "csv_bonuses": f"{worker},{money.plain(amount)}"}
+    def send_bonus(self, submission: Submission, amount: int, reason: str, token: str) -> None:
+        line = f"{submission.worker},{money.plain(amount)}"
+        body = {"study_id": submission.order.remote_id, "csv_bonuses": line}
         try:
             payment = self._api.call("POST", "submissions/bonus-payments/", json=body)["id"]
         except PlatformError as error:
@@ -208,7 +204,7 @@ def is_public(url: str) -> bool:
         return "." in host and not host.endswith((".localhost", ".local", ".localdomain"))
 
 
-def _submission(item: dict[str, Any], participant: str) -> Submission:
+def _submission(item: dict[str, Any], participant: str) -> Listing:
     # A status that we do not know keeps its places and its share of the budget.
     status = _STATUSES.get(re.sub("[-_]", " ", item["status"]), Status.ACTIVE)
-    return Submission(id=item["id"], worker=participant, status=status)
+    return Listing(id=item["id"], worker=participant, status=status)

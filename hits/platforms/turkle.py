@@ -16,10 +16,10 @@ from typing import Any
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.settings import Settings
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status
 
 from ..page import ANSWER_FIELD, input_csv, template
-from ..records import Order, PlatformName, Progress, State, Status, Submission
-from .base import Platform, TaskOf
+from .base import Listing, News, Platform, TaskOf
 from .rest import Api
 
 # Keeps a request under the megabyte that web servers commonly allow.
@@ -32,7 +32,7 @@ class Turkle(Platform):
     def __init__(self, settings: Settings) -> None:
         super().__init__(PlatformName.TURKLE, settings)
         self.endpoint = settings.hits.turkle.url.rstrip("/").removesuffix("/api")
-        self._results: dict[str, dict[str, list[Submission]]] = {}
+        self._results: dict[str, dict[str, list[Listing]]] = {}
         self._closed: set[str] = set()
 
     def reach(self) -> None:
@@ -64,11 +64,11 @@ class Turkle(Platform):
             made = self._api.call("POST", "batches/", json=fields)
             yield {order.reference: str(made["id"]) for order in batch}
 
-    def fetch(self, order: Order) -> Progress:
+    def fetch(self, order: Order) -> News:
         if order.remote_id not in self._results:
             self._results[order.remote_id] = self._read_results(order.remote_id)
         submissions = self._results[order.remote_id].get(order.reference, ())
-        return Progress(submissions=tuple(submissions), ended=order.state is State.CLOSING)
+        return News(listings=tuple(submissions), ended=order.state is OrderState.CLOSING)
 
     def close(self, order: Order) -> None:
         if order.remote_id and order.remote_id not in self._closed:
@@ -95,7 +95,7 @@ class Turkle(Platform):
         body = {**fields, "html_template": template(), "login_required": True}
         return int(self._api.call("POST", "projects/", json=body)["id"])
 
-    def _read_results(self, batch: str) -> dict[str, list[Submission]]:
+    def _read_results(self, batch: str) -> dict[str, list[Listing]]:
         progress = self._api.call("GET", f"batches/{batch}/progress/")
         results = defaultdict(list)
         for row in self._table(f"batches/{batch}/results/"):
@@ -103,7 +103,7 @@ class Turkle(Platform):
             # reaches its last cell has a whole answer.
             if row["Turkle.Username"] is not None:
                 results[row["Input.reference"]].append(
-                    Submission(
+                    Listing(
                         id=row["AssignmentId"],
                         worker=row["WorkerId"],
                         status=Status.SUBMITTED,

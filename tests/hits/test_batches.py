@@ -136,7 +136,7 @@ def test_any_damage_to_a_file_is_read_or_refused(tmp_path_factory, at, length, t
     path = tmp_path_factory.getbasetemp() / "damaged.csv"
     path.write_text(clean[:at] + text + clean[at + length :], encoding="utf-8")
     with suppress(InputError):
-        assert all(row.submission.id.isalnum() for row in read_results(path))
+        assert all(row.listing.id.isalnum() for row in read_results(path))
 
 
 @given(st.text(st.characters(min_codepoint=32, max_codepoint=0xD7FF)))

@@ -7,10 +7,10 @@ from copy import deepcopy
 from itertools import product
 
 from cefrlp import plugins
-from cefrlp.hits import ledger
-from cefrlp.hits.publishing import Request, publish
-from cefrlp.hits.records import PlatformName
+from cefrlp.hits.publishing import Request, exclusive, publish
 from cefrlp.project import Project
+from cefrlp.store import ledger
+from cefrlp.store.orders import PlatformName
 from tests.annotation.form.filling import filled
 from tests.projects import answer
 
@@ -117,7 +117,7 @@ def test_kill_9_between_the_platform_and_the_ledger(curator, mturk):
 def test_a_second_command_is_turned_away(curator, mturk, database_url):
     hits = curator(project={"database": database_url})
     other = Project(hits.folder)
-    with ledger.exclusive(other):
+    with exclusive(other):
         assert "Another" in hits("publish", "--yes", code=1).err
         hits("status")
     other.close()

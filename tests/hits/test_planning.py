@@ -3,8 +3,8 @@
 import pytest
 
 from cefrlp.hits import money
-from cefrlp.hits.records import PlatformName
 from cefrlp.settings.hits import HitSettings
+from cefrlp.store.orders import PlatformName
 from tests.annotation.form.filling import filled
 from tests.projects import answer, make_target
 

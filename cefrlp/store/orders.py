@@ -1,4 +1,4 @@
-"""What is bought from a platform, and what comes back."""
+"""The ledger's records: what is bought from a crowd platform, and what comes back."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,7 +17,7 @@ class PlatformName(StrEnum):
         return self in (PlatformName.PROLIFIC, PlatformName.PANEL)
 
 
-class State(StrEnum):
+class OrderState(StrEnum):
     """An order's state in the ledger."""
 
     PLANNED = "planned"  # written down before it is sent, so the platform may or may not have it
@@ -70,7 +70,7 @@ class Order:
     price: Price
     wanted: int  # submissions
     published: int = 0  # how many of them the platform is known to offer
-    state: State = State.PLANNED
+    state: OrderState = OrderState.PLANNED
     remote_id: str = ""
     charged: bool = True  # false where no money moves, as in MTurk's sandbox
     set_id: int | None = None  # of a HIT
@@ -79,22 +79,42 @@ class Order:
     minutes: int = 0  # that a study's submission should take
     code: str = ""  # a study's completion code
 
+    @property
+    def label(self) -> str:
+        return self.remote_id if self.set_id is None else f"{self.remote_id} (set {self.set_id})"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Submission:
-    """One worker's paid unit of work, as a platform reports it. MTurk calls it an assignment."""
+    """One worker's paid unit of work. `worker` is `None` once their id has been erased."""
 
-    id: str
-    worker: str
+    id: int
+    order: Order
+    remote_id: str
+    annotator_id: int
+    annotator: str
+    worker: str | None
     status: Status
-    answer: str = ""
-    problem: str = ""  # why the answer could not be taken out of the platform's wrapping
-    seconds: float | None = None
+    assignment_id: int | None
+    problem: str
+    answer: str
+    created_at: float
+
+    @property
+    def reference(self) -> str:
+        """What a study's participant holds their places under."""
+        return f"{self.order.reference}/{self.remote_id}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Progress:
-    """An order's submissions so far. It has `ended` once no other can come."""
+class Spending:
+    """Cents: `paid` has gone, `owed` is for work begun or undecided, `offered` awaits workers."""
 
-    submissions: tuple[Submission, ...]
-    ended: bool
+    paid: int
+    owed: int
+    offered: int
+    budget: int
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.paid - self.owed - self.offered

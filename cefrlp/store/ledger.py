@@ -1,0 +1,153 @@
+"""The ledger: every order, submission and bonus, and so what has been spent."""
+
+import secrets
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from cefrlp.settings.hits import HitSettings
+from cefrlp.store.orders import Order, OrderState, PlatformName, Price, Spending, Status, Submission
+from cefrlp.store.schema.annotation import annotators, assignments
+from cefrlp.store.schema.ledger import bonuses, orders, submissions
+
+_COMMAND_LOCK = 0xCEF21C  # any number: the key of PostgreSQL's advisory lock
+
+
+def try_lock(db: Connection) -> bool:
+    """On PostgreSQL, take the ledger for as long as this transaction lasts, if nobody has it."""
+    return bool(db.scalar(select(func.pg_try_advisory_xact_lock(_COMMAND_LOCK))))
+
+
+def new_reference() -> str:
+    return f"cefrlp-{secrets.token_hex(10)}"
+
+
+def read_orders(db: Connection, **equal_to: object) -> list[Order]:
+    query = select(orders).filter_by(**equal_to).order_by(orders.c.id)
+    return [_order(**row) for row in db.execute(query).mappings()]
+
+
+def _order(id: int, created_at: float, reward: int, fee: int, **row: Any) -> Order:
+    row |= {"platform": PlatformName(row["platform"]), "state": OrderState(row["state"])}
+    return Order(**row, price=Price(reward=reward, fee=fee))
+
+
+def save_order(db: Connection, order: Order) -> None:
+    values = asdict(order)
+    values |= values.pop("price")
+    if not db.execute(orders.update().filter_by(reference=order.reference).values(values)).rowcount:
+        db.execute(orders.insert().values(**values, created_at=time.time()))
+
+
+def update_order(db: Connection, reference: str, **values: object) -> None:
+    db.execute(orders.update().filter_by(reference=reference).values(values))
+
+
+def mark_published(db: Connection, remote_ids: dict[str, str]) -> None:
+    for reference, id in remote_ids.items():
+        update_order(db, reference, remote_id=id, state=OrderState.OPEN, published=orders.c.wanted)
+
+
+def read_submissions(db: Connection, **equal_to: object) -> list[Submission]:
+    who = annotators.c.name.label("annotator"), annotators.c.platform_id.label("worker")
+    query = select(submissions, *who).select_from(submissions.join(annotators))
+    query = query.where(*(submissions.c[name] == value for name, value in equal_to.items()))
+    rows = [dict(row) for row in db.execute(query.order_by(submissions.c.id)).mappings()]
+    order = cache(lambda reference: read_orders(db, reference=reference)[0])
+    for row in rows:
+        row |= {"order": order(row.pop("order_reference")), "status": Status(row["status"])}
+    return [Submission(**row) for row in rows]
+
+
+def find_submissions(db: Connection, order_reference: str, remote_id: str) -> list[Submission]:
+    """The one submission that an order has under its platform's id, or none."""
+    return read_submissions(db, order_reference=order_reference, remote_id=remote_id)
+
+
+def add_submission(db: Connection, order: Order, remote_id: str, annotator_id: int) -> Submission:
+    key = {"order_reference": order.reference, "remote_id": remote_id}
+    blank = {"status": Status.ACTIVE, "problem": "", "answer": "", "created_at": time.time()}
+    db.execute(submissions.insert().values(**key, **blank, annotator_id=annotator_id))
+    return read_submissions(db, **key)[0]
+
+
+def update_submission(db: Connection, id: int, **values: object) -> None:
+    db.execute(submissions.update().filter_by(id=id).values(values))
+
+
+def sets_under(db: Connection, references: set[str]) -> set[int]:
+    """The sets in which these orders have held a place."""
+    held = db.execute(select(assignments.c.reference, assignments.c.set_id).distinct())
+    return {set_id for reference, set_id in held if reference in references}
+
+
+def workers_in(db: Connection, set_id: int, *, besides: str) -> set[str]:
+    """The platform ids of those who have answered this set in any HIT besides one."""
+    query = select(annotators.c.platform_id).select_from(submissions.join(annotators).join(orders))
+    query = query.where(orders.c.set_id == set_id, orders.c.reference != besides)
+    return set(filter(None, db.scalars(query)))
+
+
+def read_bonuses(db: Connection) -> Sequence[Row[Any]]:
+    """The table's rows, each with its submission's `remote_id`."""
+    return db.execute(select(bonuses, submissions.c.remote_id).join(submissions)).all()
+
+
+def add_bonus(db: Connection, submission_id: int, amount: int, fee: int, reason: str) -> str:
+    """Write down a bonus that is about to be sent. Returns its token."""
+    row = {"submission_id": submission_id, "amount": amount, "fee": fee, "reason": reason}
+    token = new_reference()
+    db.execute(bonuses.insert().values(**row, token=token, paid=False, created_at=time.time()))
+    return token
+
+
+def settle_bonus(db: Connection, token: str, *, paid: bool) -> None:
+    """One that was not paid is forgotten."""
+    change = bonuses.update().values(paid=True) if paid else bonuses.delete()
+    db.execute(change.filter_by(token=token))
+
+
+def status_counts(db: Connection, **equal_to: object) -> dict[str, Counter[Status]]:
+    """Each order's submissions by status."""
+    counts: dict[str, Counter[Status]] = defaultdict(Counter)
+    by = submissions.c.order_reference, submissions.c.status
+    query = select(*by, func.count()).filter_by(**equal_to).group_by(*by)
+    for reference, status, count in db.execute(query):
+        counts[reference][Status(status)] = count
+    return counts
+
+
+def waiting_now(db: Connection, order: Order) -> int:
+    return waiting(order, status_counts(db, order_reference=order.reference)[order.reference])
+
+
+def waiting(order: Order, counts: Counter[Status]) -> int:
+    """How many more submissions the order may bring.
+
+    A study offers a returned or rejected submission again; a HIT never does.
+    """
+    if order.state is OrderState.CLOSED:
+        return 0
+    used = (n for status, n in counts.items() if status.payable or not order.platform.sends_to_ui)
+    return max(0, order.wanted - sum(used))
+
+
+def spending(db: Connection, settings: HitSettings) -> Spending:
+    counts = status_counts(db)
+    paid = owed = offered = 0
+    for order in read_orders(db, charged=True):
+        own = counts[order.reference]
+        paid += order.price.total * own[Status.APPROVED]
+        owed += order.price.total * (own[Status.ACTIVE] + own[Status.SUBMITTED])
+        offered += order.price.total * waiting(order, own)
+    extra = select(func.sum(bonuses.c.amount + bonuses.c.fee)).select_from(
+        bonuses.join(submissions).join(orders)
+    )
+    paid += db.scalar(extra.where(orders.c.charged, bonuses.c.paid)) or 0
+    owed += db.scalar(extra.where(orders.c.charged, ~bonuses.c.paid)) or 0
+    return Spending(paid=paid, owed=owed, offered=offered, budget=round(100 * settings.budget))

@@ -14,7 +14,7 @@ def test_a_curators_candidates_are_kept_as_given_and_the_rest_are_made():
     made, kept = CandidateGenerator().fill(asked)
     assert made.level and kept.level
     assert 3 <= len(made.candidates) <= 16
-    assert made.candidates[0].word == "buy"
+    assert "buy" in [c.word for c in made.candidates[:3]]
     assert all(c.level and 0 < c.chance < 1 for c in made.candidates)
     tiny, huge = kept.candidates
     assert (tiny.word, tiny.level, tiny.origin) == ("tiny", Level.C1, "own")

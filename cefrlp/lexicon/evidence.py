@@ -6,10 +6,10 @@ from collections import defaultdict
 from functools import cache
 
 import numpy as np
-from wordfreq import zipf_frequency
 
 from cefrlp.lexicon import moby, vectors, wordnet
 from cefrlp.lexicon.forms import is_lemma, lemmas_of
+from cefrlp.lexicon.frequency import zipf
 from cefrlp.lexicon.levels import estimated_level
 from cefrlp.lexicon.moby import Floats, load_moby
 from cefrlp.records import Pos
@@ -111,7 +111,7 @@ def _dot(left: dict[str, float], right: dict[str, float]) -> float:
 @cache
 def _word_features(word: str, pos: Pos) -> tuple[float, ...]:
     return (
-        zipf_frequency(word, "en"),
+        zipf(word),
         estimated_level(word, pos) or 6,
         wordnet.pos_share(word, pos),
         math.log1p(len(wordnet.entry(word, pos).senses)),

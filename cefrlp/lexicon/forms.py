@@ -7,10 +7,11 @@ import gzip
 import re
 from collections import defaultdict
 from enum import Enum
-from functools import cache
-from importlib.metadata import distribution
+from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
+from cefrlp.lexicon.indexes import Arrays, Lookup, load_index
 from cefrlp.records import Pos
 
 
@@ -60,33 +61,44 @@ modern,adj,/moderner,/modernest
 
 
 @cache
-def _table() -> dict[tuple[str, Pos], str]:
-    path = distribution("lemminflect").locate_file("lemminflect/resources/infl_lu.csv.gz")
-    rows = (gzip.decompress(Path(str(path)).read_bytes()).decode() + _MENDED).splitlines()
-    return {
+def _index() -> tuple[Lookup, Lookup]:
+    spec = find_spec("lemminflect")
+    source = Path(spec.origin if spec and spec.origin else "").parent / "resources/infl_lu.csv.gz"
+    arrays = load_index("forms", [source], lambda: _build(source))
+    return Lookup(arrays, "cells"), Lookup(arrays, "lemmas")
+
+
+def _build(source: Path) -> Arrays:
+    rows = (gzip.decompress(source.read_bytes()).decode() + _MENDED).splitlines()
+    table = {
         (lemma, _POS[category]): cells
         for lemma, category, cells in (row.split(",", 2) for row in rows)
         if category in _POS
     }
-
-
-@cache
-def _lemmas() -> dict[tuple[str, Pos], list[str]]:
     lemmas = defaultdict(list)
-    for (lemma, pos), cells in _table().items():
+    for (lemma, pos), cells in table.items():
         for word in dict.fromkeys(cells.replace("/", ",").split(",")):
             if word and word != lemma:
-                lemmas[word, pos].append(lemma)
-    return dict(lemmas)
+                lemmas[f"{pos} {word}"].append(lemma)
+    by_lemma = {f"{pos} {lemma}": cells for (lemma, pos), cells in table.items()}
+    by_form = {word: ",".join(found) for word, found in lemmas.items()}
+    return Lookup.arrays("cells", by_lemma) | Lookup.arrays("lemmas", by_form)
+
+
+@lru_cache(maxsize=2**17)
+def _cells(lemma: str, pos: Pos) -> str | None:
+    return _index()[0].get(f"{pos} {lemma}")
 
 
 def is_lemma(word: str, pos: Pos) -> bool:
-    return (word, pos) in _table()
+    return _cells(word, pos) is not None
 
 
+@lru_cache(maxsize=2**17)
 def lemmas_of(word: str, pos: Pos) -> list[str]:
     """The other words that `word` is an inflection of: "saw" gives "see"."""
-    return _lemmas().get((word, pos), [])
+    found = _index()[1].get(f"{pos} {word}")
+    return found.split(",") if found else []
 
 
 def is_word(word: str, pos: Pos | None = None) -> bool:
@@ -98,9 +110,9 @@ def spellings(lemma: str, pos: Pos, form: Form) -> list[str]:
     """A form's spellings, the usual one first. An empty one means "more" or "most" goes before."""
     if form is Form.BASE:
         return [lemma]
-    if (lemma, pos) not in _table():
+    if (row := _cells(lemma, pos)) is None:
         return [_regular(lemma, form)]
-    cells = dict(zip(FORMS[pos], _table()[lemma, pos].split(","), strict=False))
+    cells = dict(zip(FORMS[pos], row.split(","), strict=False))
     cell = cells.get(form) or (cells[Form.PAST] if form is Form.PARTICIPLE else "")
     return cell.split("/") if cell else [_regular(lemma, form)]
 

@@ -4,14 +4,16 @@ A list alone says little. Two words are close when the same lists hold both.
 """
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
+from cefrlp.lexicon.indexes import Arrays, Keys, load_index
 from cefrlp.resources import fetch
 
 Floats = NDArray[np.float32]
+_Ids = NDArray[np.int32]
 
 FEATURES = (
     "listed",
@@ -28,50 +30,62 @@ FEATURES = (
 )
 
 
+class _Rows:
+    """A row of word numbers for each word, stored end to end."""
+
+    def __init__(self, arrays: Arrays, name: str) -> None:
+        self._members, self._starts = arrays[name], arrays[f"{name}_starts"]
+        self.lengths = np.diff(self._starts)
+
+    def __getitem__(self, n: int) -> _Ids:
+        return self._members[self._starts[n] : self._starts[n + 1]]
+
+    def tally(self, rows: _Ids, weights: Floats | None = None) -> Floats:
+        """For every word, how many of these rows hold it, or their total weight."""
+        members = np.concatenate([self._members[:0], *map(self.__getitem__, rows.tolist())])
+        each = None if weights is None else np.repeat(weights, self.lengths[rows])
+        return np.bincount(members, each, len(self.lengths)).astype(np.float32)
+
+
 class Moby:
-    def __init__(self, text: str) -> None:
-        lists = [line.split(",") for line in text.splitlines()]
-        self._ids: dict[str, int] = {}
-        ids = self._ids
-        heads = np.array([ids.setdefault(words[0], len(ids)) for words in lists])
-        members = np.array([ids.setdefault(w, len(ids)) for words in lists for w in words])
-        self._words = list(ids)
-        # The last row and column stay empty, and stand for every unknown word.
-        size = len(ids) + 1
-        rows = np.repeat(heads, [len(words) for words in lists])
-        ones = np.ones(len(rows), np.float32)
-        self._lists = sparse.csr_array((ones, (rows, members)), shape=(size, size)).sign()
-        self._holders = self._lists.T.tocsr()
-        self._length = self._lists.sum(axis=1)
-        # Sharing a short list says more than sharing a long one.
-        self._worth = (100 / (self._length + 20)).astype(np.float32)
-        self._held = self._holders @ self._worth + np.float32(1)
+    def __init__(self, arrays: Arrays) -> None:
+        self._words = Keys(arrays, "words")
+        self._lists, self._holders = _Rows(arrays, "lists"), _Rows(arrays, "holders")
+        self._worth, self._held = arrays["worth"], arrays["held"]
+        self._root_held = np.sqrt(self._held)
+        self._root_length = np.sqrt(self._lists.lengths + 5, dtype=np.float32)
+
+    def __contains__(self, word: str) -> bool:
+        return self._words.find(word) is not None
 
     def listed(self, lemma: str) -> list[str]:
-        """The words in the lemma's own list."""
-        return [self._words[n] for n in self._row(self._lists, lemma)]
+        """The words in the lemma's own list, in alphabetical order."""
+        return sorted(self._words[n] for n in self._lists[self._id(lemma)].tolist())
+
+    def holders(self, word: str) -> int:
+        """How many lists hold the word."""
+        return int(self._holders.lengths[self._id(word)])
 
     def near(self, lemma: str, count: int) -> list[str]:
         """The words whose lists hold the lemma, and the `count` that keep most company with it."""
-        company = self._shared(lemma) / np.sqrt(self._held)
+        own = self._id(lemma)
+        company = self._shared(own) / self._root_held
         some = np.flatnonzero(company)
         best = some[np.argsort(-company[some], kind="stable")[:count]]
-        return [self._words[n] for n in (*self._row(self._holders, lemma), *best)]
+        return [self._words[n] for n in (*self._holders[own].tolist(), *best.tolist())]
 
     def features(self, lemma: str, words: list[str]) -> Floats:
         """A row of `FEATURES` for each word."""
-        own = self._ids.get(lemma, len(self._ids))
-        ids = np.array([self._ids.get(word, len(self._ids)) for word in words], dtype=int)
-        listed, shared = self._row(self._lists, lemma), self._shared(lemma)
-        company = shared / np.sqrt(self._held * self._held[own])
-        overlap = self._holders[listed].T @ np.ones(len(listed), np.float32)
-        overlap /= np.sqrt((self._length + 5) * (self._length[own] + 5))
+        own, ids = self._id(lemma), np.array([self._id(word) for word in words], dtype=int)
+        listed, shared = self._lists[own], self._shared(own)
+        company = shared / (self._root_held * self._root_held[own])
+        overlap = self._holders.tally(listed) / (self._root_length * self._root_length[own])
         company[own] = overlap[own] = 0
         order = np.sort(company[company > 0])
         rank = len(order) - np.searchsorted(order, company[ids], side="right")
         columns = (
-            np.isin(ids, listed),
-            np.isin(ids, self._row(self._holders, lemma)),
+            np.isin(ids, listed, kind="table"),
+            np.isin(ids, self._holders[own], kind="table"),
             company[ids],
             company[ids] / (company.max() + 1e-6),
             1 / np.log2(2 + np.where(company[ids] > 0, rank, 1e6)),
@@ -84,16 +98,38 @@ class Moby:
         )
         return np.array(columns, dtype=np.float32).T
 
-    def _row(self, matrix: sparse.csr_array, word: str) -> NDArray[np.int_]:
-        n = self._ids.get(word, len(self._ids))
-        return np.asarray(matrix.indices[matrix.indptr[n] : matrix.indptr[n + 1]])
+    def _id(self, word: str) -> int:
+        """The last row is empty, and stands for every unknown word."""
+        found = self._words.find(word)
+        return len(self._words) if found is None else found
 
-    def _shared(self, lemma: str) -> Floats:
+    def _shared(self, own: int) -> Floats:
         """For every word, the worth of the lists that hold both it and the lemma."""
-        holders = self._row(self._holders, lemma)
-        return np.asarray(self._lists[holders].T @ self._worth[holders])
+        holders = self._holders[own]
+        return self._lists.tally(holders, self._worth[holders])
 
 
 @cache
 def load_moby() -> Moby:
-    return Moby(fetch("moby").read_text(encoding="utf-8"))
+    source = fetch("moby")
+    return Moby(load_index("moby", [source], lambda: _build(source)))
+
+
+def _build(source: Path) -> Arrays:
+    from scipy import sparse
+
+    lines = source.read_text(encoding="utf-8").splitlines()
+    words = Keys.ordered({word for line in lines for word in line.split(",")})
+    ids = {word: n for n, word in enumerate(words)}
+    rows = [np.array([ids[word] for word in line.split(",")], np.int32) for line in lines]
+    heads = np.repeat([row[0] for row in rows], [len(row) for row in rows])
+    cells = (np.ones(len(heads), np.float32), (heads, np.concatenate(rows)))
+    lists = sparse.csr_array(cells, shape=(len(words) + 1,) * 2).sign()
+    holders = lists.T.tocsr()
+    # Sharing a short list says more than sharing a long one.
+    worth = (100 / (lists.sum(axis=1) + 20)).astype(np.float32)
+    arrays = Keys.arrays("words", words) | {"worth": worth, "held": holders @ worth + np.float32(1)}
+    for name, matrix in (("lists", lists), ("holders", holders)):
+        arrays[name] = matrix.indices.astype(np.int32)
+        arrays[f"{name}_starts"] = matrix.indptr.astype(np.int32)
+    return arrays

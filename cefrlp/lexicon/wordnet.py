@@ -2,27 +2,24 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
-from wordfreq import zipf_frequency
-
+from cefrlp.lexicon import synsets
 from cefrlp.lexicon.forms import lemmas_of
+from cefrlp.lexicon.frequency import zipf
+from cefrlp.lexicon.synsets import Synset as Synset
+from cefrlp.lexicon.synsets import lemma_names as lemma_names
+from cefrlp.lexicon.synsets import tagged_count as tagged_count
 from cefrlp.records import Pos
-from cefrlp.resources import load_wordnet
-
-Synset = Any
 
 RELATIONS = ("synonym", "similar", "hypernym", "hyponym", "sibling", "grandparent", "derived")
 # The relations whose words count as listed for a lemma.
 DIRECT = RELATIONS[:4]
 
-_LETTERS = {Pos.NOUN: "n", Pos.VERB: "v", Pos.ADJECTIVE: "a", Pos.ADVERB: "r"}
-_KEY_POS = {"1": Pos.NOUN, "2": Pos.VERB, "3": Pos.ADJECTIVE, "4": Pos.ADVERB, "5": Pos.ADJECTIVE}
-_OFFENSIVE = {"obscenity.n.02", "ethnic_slur.n.01"}
+_OFFENSIVE = {"obscenity", "ethnic slur"}
 _MOST_SIBLINGS = 60
 
 
@@ -36,44 +33,17 @@ class Entry:
 
 
 @cache
-def lemma_names(pos: Pos) -> frozenset[str]:
-    """In lower case, with spaces between the words of a phrase."""
-    names = load_wordnet().all_lemma_names(_LETTERS[pos])
-    return frozenset(name.replace("_", " ") for name in names)
-
-
-@cache
-def _sense_counts() -> tuple[dict[str, int], Counter[tuple[str, Pos]]]:
-    """How often each sense, and each lemma, is tagged in SemCor. nltk seeks each one on disk."""
-    by_key, by_lemma = {}, Counter[tuple[str, Pos]]()
-    with load_wordnet().open("cntlist.rev") as file:
-        for key, _, count in map(str.split, file.read().splitlines()):
-            lemma, _, sense = key.partition("%")
-            by_key[key] = int(count)
-            by_lemma[lemma.replace("_", " "), _KEY_POS[sense[0]]] += int(count)
-    return by_key, by_lemma
-
-
-def tagged_count(word: str, pos: Pos) -> int:
-    return _sense_counts()[1][word, pos]
-
-
-@cache
 def pos_share(word: str, pos: Pos) -> float:
     """How much of the word's use is as this part of speech."""
-    counts = {p: tagged_count(word, p) + (word in lemma_names(p)) for p in Pos}
+    counts = {p: tagged_count(word, p) + bool(synsets.senses(word, p)) for p in Pos}
     return counts[pos] / (sum(counts.values()) or 1)
 
 
 @cache
 def entry(word: str, pos: Pos) -> Entry:
     """Senses that WordNet spells with a capital are names, and are left out."""
-    name = word.replace(" ", "_")
-    found = load_wordnet().lemmas(name, _LETTERS[pos]) if word in lemma_names(pos) else []
-    weights = {
-        lemma.synset(): _sense_counts()[0].get(lemma.key(), 0) ** 0.7 + 1 / rank
-        for rank, lemma in enumerate((lemma for lemma in found if lemma.name() == name), 1)
-    }
+    found = (sense for sense in synsets.senses(word, pos) if word in sense[0].words())
+    weights = {synset: count**0.7 + 1 / rank for rank, (synset, count) in enumerate(found, 1)}
     total = sum(weights.values())
     senses = {synset: weight / total for synset, weight in weights.items()}
     gloss, fields = defaultdict[str, float](float), defaultdict[str, float](float)
@@ -84,6 +54,11 @@ def entry(word: str, pos: Pos) -> Entry:
     return Entry(senses, dict(gloss), dict(fields))
 
 
+def topic_share(word: str, pos: Pos) -> float:
+    """How much of the word's use belongs to a subject, such as anatomy or law."""
+    return sum(share for synset, share in entry(word, pos).senses.items() if synset.topic_domains())
+
+
 def is_offensive(word: str, pos: Pos) -> bool:
     """Whether WordNet marks much of the word's use as an obscenity or a slur."""
     senses = entry(word, pos).senses
@@ -92,11 +67,11 @@ def is_offensive(word: str, pos: Pos) -> bool:
 
 @cache
 def _is_marked(synset: Synset) -> bool:
-    return any(domain.name() in _OFFENSIVE for domain in synset.usage_domains())
+    return any(_OFFENSIVE & set(domain.words()) for domain in synset.usage_domains())
 
 
 def words_of(synset: Synset) -> list[str]:
-    return [name.replace("_", " ") for name in synset.lemma_names()]
+    return list(synset.words())
 
 
 @lru_cache(maxsize=16)
@@ -104,10 +79,10 @@ def related(word: str, pos: Pos) -> dict[str, dict[Synset, float]]:
     """By relation, the synsets near a word's senses, each with the share of those senses."""
     found = {relation: defaultdict[Synset, float](float) for relation in RELATIONS}
     for sense, share in entry(word, pos).senses.items():
-        for relation, synsets in zip(RELATIONS, _neighbours(sense), strict=True):
-            for synset in set(synsets):
+        for relation, near in zip(RELATIONS, _neighbours(sense), strict=True):
+            for synset in set(near):
                 found[relation][synset] += share
-    return {relation: dict(synsets) for relation, synsets in found.items()}
+    return {relation: dict(near) for relation, near in found.items()}
 
 
 def _neighbours(sense: Synset) -> Iterator[list[Synset]]:
@@ -121,17 +96,18 @@ def _neighbours(sense: Synset) -> Iterator[list[Synset]]:
     yield [s for family in families if len(family) <= _MOST_SIBLINGS for s in family if s != sense]
     yield [s for parent in parents + heads for s in parent.hypernyms() + parent.also_sees()]
     # "decide" and "determine" are synonyms, and so "decision" is near "determination".
-    yield [s for root in _derived(sense) for s in _derived(root) if s.pos() == sense.pos()]
+    yield [s for root in sense.derived() for s in root.derived() if s.pos() == sense.pos()]
 
 
-def _derived(synset: Synset) -> list[Synset]:
-    return [d.synset() for lemma in synset.lemmas() for d in lemma.derivationally_related_forms()]
+def direct_antonyms(word: str, pos: Pos) -> set[str]:
+    """The words of the senses that WordNet opposes to one of the word's own."""
+    return {w for sense in entry(word, pos).senses for s in sense.opposites() for w in s.words()}
 
 
 def antonyms(word: str, pos: Pos) -> set[str]:
     """The words of the opposite senses, and of the senses similar to those."""
     senses = [s for sense in entry(word, pos).senses for s in (sense, *sense.similar_tos())]
-    opposite = {a.synset() for s in senses for lemma in s.lemmas() for a in lemma.antonyms()}
+    opposite = {other for sense in senses for other in sense.opposites()}
     return {w for synset in opposite for s in (synset, *synset.similar_tos()) for w in words_of(s)}
 
 
@@ -157,4 +133,4 @@ def gloss_vector(word: str, pos: Pos) -> dict[str, float]:
 
 @cache
 def _rarity(term: str) -> float:
-    return min(2.5, max(0.0, 6 - float(zipf_frequency(term, "en"))))
+    return min(2.5, max(0.0, 6 - zipf(term)))

@@ -1,5 +1,5 @@
+from .benchmark import Report as Report
 from .benchmark import bench as bench
 from .dataset_stats import Stats as Stats
 from .dataset_stats import stats as stats
-from .results import Report as Report
 from .results import Result as Result

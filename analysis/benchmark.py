@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cefrlp.datasets import loading
+from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import CefrlpError
 from cefrlp.garbage_collection import garbage_collection_paused
 from cefrlp.records import Dataset
@@ -17,10 +18,33 @@ from cefrlp.scoring.resampling import holm, paired_test
 
 from .caveats import caveats
 from .evaluation import Evaluation
-from .results import Comparison, Report, Result
+from .report.formats import as_text
+from .report.output import target_rows, write_output
+from .report.ranking_tables import ranking_tables
+from .results import Comparison, Findings, Result
 from .systems import free_name, named_ranker, read_files
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 DatasetLike = str | PathLike[str] | Dataset
+
+
+class Report(Findings):
+    """A benchmark run. Print it, or `write` it."""
+
+    def __str__(self) -> str:
+        return as_text(ranking_tables(self))
+
+    def write(self, path: str | PathLike[str], *, digits: int = 2) -> None:
+        """Save as .json, .md, .tex, .html or .txt, or each target's GAP as .csv or the like."""
+        write_output(Path(path), self, ranking_tables(self, digits))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each dataset, ranker and scored target."""
+        import pandas as pd
+
+        return pd.DataFrame(target_rows(self))
 
 
 def bench(
@@ -90,7 +114,7 @@ def _load(
     given: Sequence[DatasetLike], sample: int | None, all_candidates: bool, seed: int
 ) -> list[Dataset]:
     if not given:
-        raise CefrlpError(f"Give a dataset: a path, or one of {', '.join(loading.NAMES)}.")
+        raise CefrlpError(f"Give a dataset: a path, or one of {', '.join(PUBLISHED)}.")
     datasets: list[Dataset] = []
     for one in given:
         dataset = as_dataset(one, all_candidates=all_candidates)

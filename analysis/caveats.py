@@ -3,21 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.records import AnnotatorKind
 
 from .results import Reference, Result
-
-# For each published dataset, the others that share targets with it.
-_OVERLAPS = {
-    "ls-se": ("ls-se-trial", "ls-se-test"),
-    "ls-se-trial": ("ls-se",),
-    "ls-se-test": ("ls-se",),
-    "ls-cic": ("ls-cic-dev", "ls-cic-test", "swords-dev", "swords-test"),
-    "ls-cic-dev": ("ls-cic",),
-    "ls-cic-test": ("ls-cic", "swords-dev"),
-    "swords-dev": ("ls-cic", "ls-cic-test"),
-    "swords-test": ("ls-cic",),
-}
 
 
 def annotator_caveats(dataset: str, kinds: Sequence[AnnotatorKind]) -> list[str]:
@@ -35,7 +24,7 @@ def caveats(reference: Reference, results: Iterable[Result]) -> list[str]:
     """The caveats of one dataset."""
     dataset = reference.dataset
     found = annotator_caveats(dataset, reference.annotator_kinds)
-    shared = {dataset, *_OVERLAPS.get(dataset, ())}
+    shared = {dataset, *(PUBLISHED[dataset].overlaps if dataset in PUBLISHED else ())}
     for result in results:
         fitted = re.sub(r"[ _](trial|dev|test)\b", r"-\1", (result.fitted_on or "").lower())
         seen = sorted(shared.intersection(re.findall(r"[\w-]+", fitted)))

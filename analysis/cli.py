@@ -11,12 +11,13 @@ import typer
 
 from cefrlp import plugins
 from cefrlp.cli.common import JsonOption, SeedOption, print_json
+from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import SUFFIXES as TABLE_SUFFIXES
 from cefrlp.progress import notice
 
 if TYPE_CHECKING:
-    from .formats import Table
+    from .report.formats import Table
 
 
 class Format(StrEnum):
@@ -25,10 +26,7 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
-_DATASET = (
-    "cefr-lp, ls-se, ls-se-trial, ls-se-test, ls-cic, ls-cic-dev, ls-cic-test, swords-dev, "
-    "swords-test, or the path of a release."
-)
+_DATASET = f"{', '.join(PUBLISHED)}, or the path of a release."
 _RANKER = "NAME[:variant][@weights], or package.module:callable. May be repeated."
 
 DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help=_DATASET)]
@@ -59,11 +57,12 @@ def stats(
     Example: cefrlp stats cefr-lp
     """
     from . import dataset_stats
-    from .output import SUFFIXES
+    from .report.output import SUFFIXES
+    from .report.stats_tables import stats_tables
 
     _check_outputs(output, SUFFIXES, [dataset])
     found = dataset_stats.stats(dataset, all_candidates=all_candidates)
-    _deliver(found, dataset_stats.stats_tables(found), format, output, json)
+    _deliver(found, stats_tables(found), format, output, json)
 
 
 def blank(
@@ -83,7 +82,7 @@ def blank(
     Example: cefrlp blank cefr-lp mine.csv
     """
     from cefrlp.datasets import loading
-    from cefrlp.scoring.predictions import write_blank
+    from cefrlp.datasets.predictions import write_blank
 
     if table.exists():
         raise InputError(
@@ -125,8 +124,8 @@ def bench(
     Example: cefrlp bench cefr-lp ls-se --ranker frequency --output report.html
     """
     from . import benchmark
-    from .output import REPORT_SUFFIXES
-    from .report_tables import report_tables
+    from .report.output import REPORT_SUFFIXES
+    from .report.ranking_tables import ranking_tables
 
     datasets, rankers, files = _sort_out(datasets, ranker or [], predictions or [])
     _check_outputs(output, REPORT_SUFFIXES, [*datasets, *files])
@@ -140,7 +139,7 @@ def bench(
         seed=seed,
         cache=cache,
     )
-    _deliver(report, report_tables(report, digits), format, output, json)
+    _deliver(report, ranking_tables(report, digits), format, output, json)
 
 
 def reproduce(
@@ -164,11 +163,12 @@ def reproduce(
     Example: cefrlp reproduce --sample 1000
     """
     from . import reproduction
-    from .output import SUFFIXES
+    from .report.output import SUFFIXES
+    from .report.paper_tables import reproduction_tables
 
     _check_outputs(output, SUFFIXES, [])
     found = reproduction.reproduce(ranker or [], sample=sample, seed=seed, cache=cache)
-    _deliver(found, reproduction.reproduction_tables(found), format, output, json)
+    _deliver(found, reproduction_tables(found), format, output, json)
 
 
 def _sort_out(
@@ -191,7 +191,7 @@ def _check_outputs(
     paths: list[Path] | None, suffixes: Sequence[str], inputs: Sequence[str | Path]
 ) -> None:
     """Refuse before the long run, not after it."""
-    from .output import check_output
+    from .report.output import check_output
 
     for path in paths or ():
         check_output(path, suffixes)
@@ -202,8 +202,8 @@ def _check_outputs(
 def _deliver(
     record: object, tables: Sequence[Table], format: Format, paths: list[Path] | None, json: bool
 ) -> None:
-    from .formats import as_latex, as_markdown, as_text
-    from .output import write_output
+    from .report.formats import as_latex, as_markdown, as_text
+    from .report.output import write_output
 
     # Files first, since a reader such as `head` may close the pipe; but a long run is never lost.
     try:

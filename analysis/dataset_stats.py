@@ -1,35 +1,20 @@
 """`stats`: the paper's Tables 3 and 4 for any dataset, and its annotators' agreement."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import numpy as np
 
 from cefrlp.consolidation import agreement
-from cefrlp.datasets.counts import Counts, count
-from cefrlp.records import AnnotatorKind, Pos
+from cefrlp.datasets.counts import count
 
 from .benchmark import DatasetLike, as_dataset
-from .caveats import annotator_caveats
-from .formats import Table, as_text, number
-from .results import FORMAT
+from .report.formats import as_text
+from .report.stats_tables import stats_tables
+from .results import Census
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Stats(Counts):
-    """`kappa` is Fleiss', per annotation set and then averaged; `alpha` is over all candidates.
-
-    They and `sets` are `None` for a dataset without annotation sets or labels.
-    """
-
-    sets: int | None
-    kappa: float | None
-    sets_without_kappa: int
-    alpha: float | None
-    dataset: str
-    protocol: str
-    checksum: str
-    annotator_kinds: tuple[AnnotatorKind, ...]
-    format: int = FORMAT
+class Stats(Census):
+    """A dataset's counts and agreement. Print it."""
 
     def __str__(self) -> str:
         return as_text(stats_tables(self))
@@ -51,46 +36,4 @@ def stats(dataset: DatasetLike, *, all_candidates: bool = False) -> Stats:
         protocol=loaded.protocol,
         checksum=loaded.checksum,
         annotator_kinds=loaded.annotator_kinds,
-    )
-
-
-def stats_tables(found: Stats) -> list[Table]:
-    rows = [
-        ["targets", f"{found.targets:,}"],
-        *([f"{pos.name.lower()}s", f"{found.parts_of_speech[pos]:,}"] for pos in Pos),
-        ["targets that GAP can score", f"{found.scorable:,}"],
-        ["lemmas", f"{found.lemmas:,}"],
-        ["candidates", f"{found.candidates:,}"],
-        ["candidates per target", number(found.candidates_per_target, 1)],
-        ["paraphrasable candidates per target", number(found.paraphrasable_per_target, 2)],
-    ]
-    if found.sets:
-        rows += [
-            ["annotation sets", f"{found.sets:,}"],
-            ["Fleiss' kappa, mean over sets", number(found.kappa, 4)],
-            ["Krippendorff's ordinal alpha", number(found.alpha, 4)],
-        ]
-    notes = annotator_caveats(found.dataset, found.annotator_kinds)
-    if found.sets_without_kappa:
-        notes.append(f"Kappa is undefined in {found.sets_without_kappa:,} of the sets.")
-    title = f"{found.dataset} ({found.protocol})"
-    tables = [Table(title=title, columns=["Measure", "Value"], align="lr", rows=rows, notes=notes)]
-    if found.target_levels or found.candidate_levels:
-        tables.append(_levels(found))
-    return tables
-
-
-def _levels(found: Stats) -> Table:
-    columns = (found.target_levels, found.targets), (found.candidate_levels, found.candidates)
-    rows = [
-        [level, *(f"{counts.get(level, 0):,}" for counts, _ in columns)]
-        for level in found.target_levels or found.candidate_levels
-    ]
-    if any(unknown := [total - sum(counts.values()) for counts, total in columns]):
-        rows.append(["unknown", *(f"{left:,}" for left in unknown)])
-    return Table(
-        title=f"CEFR levels in {found.dataset}",
-        columns=["Level", "Targets", "Candidates"],
-        align="lrr",
-        rows=rows,
     )

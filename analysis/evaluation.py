@@ -6,14 +6,14 @@ import numpy as np
 
 from cefrlp import __version__
 from cefrlp.errors import CefrlpError
-from cefrlp.records import Dataset, Level, Pos, Target
+from cefrlp.records import Dataset, Level, Pos, Target, is_scorable
 from cefrlp.scoring.gap import Floats, measure
 from cefrlp.scoring.rankers import RandomRanker
 from cefrlp.scoring.resampling import interval
 from cefrlp.scoring.running import measure_targets
 
 from .results import Example, Part, Reference, Result
-from .systems import Scored, is_scorable
+from .systems import Scored
 
 # As in the paper's Table 7, where the two top levels are too rare to stand alone.
 LEVEL_GROUPS = {level: "C1/C2" if level >= Level.C1 else level.value for level in Level}

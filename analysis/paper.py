@@ -34,3 +34,8 @@ GAP_BY_LEVEL = {
     "context2vec": (75.2, 78.5, 69.4, 75.7, 75.2),
     "context2vec+dmse": (75.3, 78.9, 69.9, 76.2, 75.9),
 }
+
+
+def row_of(spec: str) -> str:
+    name = spec.partition("@")[0]
+    return {"context2vec+dmse:can": "context2vec+dmse", "dmse:maxc": "dmse"}.get(name, name)

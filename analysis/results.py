@@ -1,17 +1,10 @@
 """What a benchmark run finds. Fields are the keys of the JSON report."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+from cefrlp.datasets.counts import Counts
 from cefrlp.records import AnnotatorKind, Target
 from cefrlp.scoring.resampling import Interval
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FORMAT = 1
 
@@ -91,32 +84,39 @@ class Reference:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Report:
-    """A benchmark run. Print it, or `write` it."""
-
+class Findings:
     format: int = FORMAT
     results: tuple[Result, ...]
     comparisons: tuple[Comparison, ...]
     datasets: tuple[Reference, ...]
     warnings: tuple[str, ...]
 
-    def __str__(self) -> str:
-        from .formats import as_text
-        from .report_tables import report_tables
 
-        return as_text(report_tables(self))
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Census(Counts):
+    """`kappa` is Fleiss', per annotation set and then averaged; `alpha` is over all candidates.
 
-    def write(self, path: str | PathLike[str], *, digits: int = 2) -> None:
-        """Save as .json, .md, .tex, .html or .txt, or each target's GAP as .csv or the like."""
-        from .output import write_output
-        from .report_tables import report_tables
+    They and `sets` are `None` for a dataset without annotation sets or labels.
+    """
 
-        write_output(Path(path), self, report_tables(self, digits))
+    sets: int | None
+    kappa: float | None
+    sets_without_kappa: int
+    alpha: float | None
+    dataset: str
+    protocol: str
+    checksum: str
+    annotator_kinds: tuple[AnnotatorKind, ...]
+    format: int = FORMAT
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each dataset, ranker and scored target."""
-        import pandas as pd
 
-        from .output import target_rows
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reproduction:
+    """`not_run` gives each of the paper's rankers that could not be built, and the remedy."""
 
-        return pd.DataFrame(target_rows(self))
+    format: int = FORMAT
+    stats: dict[str, Census]
+    results: tuple[Result, ...]
+    not_run: dict[str, str]
+    warnings: tuple[str, ...]
+    paper: dict[str, object]

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cefrlp.datasets.predictions import is_meant_for, read_predictions
 from cefrlp.errors import InputError
 from cefrlp.protocols import Oracle, Ranker
-from cefrlp.records import Dataset, Target
+from cefrlp.records import Dataset, Target, is_scorable
 from cefrlp.scoring.gap import Rows
 from cefrlp.scoring.lookup import as_ranker, find_ranker
-from cefrlp.scoring.predictions import is_meant_for, read_predictions
 from cefrlp.scoring.rankers import FrequencyRanker
 from cefrlp.scoring.running import blind, run
 
@@ -65,10 +65,6 @@ def named_ranker(given: object, seed: int, name: str | None = None) -> NamedRank
     own = getattr(origin, "__name__", "ranker").strip("<>")
     # Two objects of one class and version may differ, so the name that the user gave counts too.
     return NamedRanker(name or own, as_ranker(given), f"{origin.__module__}:{name or own}")
-
-
-def is_scorable(target: Target) -> bool:
-    return any(candidate.weight for candidate in target.candidates)
 
 
 def read_files(paths: Sequence[Path], datasets: Sequence[Dataset]) -> list[list[Scored]]:

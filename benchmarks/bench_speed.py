@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cefrlp.datasets.loading import load
-from cefrlp.scoring.predictions import write_blank
+from cefrlp.datasets.predictions import write_blank
 
 LIMIT = 5.0  # seconds
 

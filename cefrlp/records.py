@@ -171,6 +171,24 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class PooledTarget(Target):
+    """A target whose gold may hold a nameless entry, as LS-CIC's target 7611 does.
+
+    No system can rank that entry, yet the reference scorer counts it in the ideal ranking.
+    """
+
+    unranked_weight: float = 0.0
+
+
+def unranked_weight(target: Target) -> float:
+    return target.unranked_weight if isinstance(target, PooledTarget) else 0.0
+
+
+def is_scorable(target: Target) -> bool:
+    return any(candidate.weight for candidate in target.candidates)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Dataset:
     """Targets with weighted candidates, from a release or a published benchmark."""
 
@@ -179,6 +197,7 @@ class Dataset:
     checksum: str = ""  # of the data as read, whatever it was packed in
     protocol: str = "all candidates"
     annotator_kinds: tuple[AnnotatorKind, ...] = (AnnotatorKind.PERSON,)
+    partial: bool = False  # a split or a sample
 
     def __len__(self) -> int:
         return len(self.targets)

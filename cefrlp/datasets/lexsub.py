@@ -8,23 +8,21 @@ Every target of one lemma and part of speech has the same pool of candidates.
 """
 
 import hashlib
-import html
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+
+import ftfy
 
 from cefrlp import limits, treebank
 from cefrlp.errors import InputError
 from cefrlp.files.archives import is_litter
 from cefrlp.files.text import read_lines
-from cefrlp.records import Candidate, Dataset, Pos, Target
+from cefrlp.records import Candidate, Dataset, PooledTarget, Pos, Target
 
-SPLITS = ("ls-se-trial", "ls-se-test", "ls-cic-dev", "ls-cic-test")
-NAMES = ("ls-se", *SPLITS[:2], "ls-cic", *SPLITS[2:])
 SINGLE_WORDS = "single words"
 
 _LAST_TRIAL_ID = 300
@@ -36,29 +34,9 @@ _COUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,20})?")
 _Gold = dict[str, dict[str, float]]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PooledTarget(Target):
-    """A target whose gold may hold a nameless entry, as LS-CIC's target 7611 does.
-
-    No system can rank that entry, yet the reference scorer counts it in the ideal ranking.
-    """
-
-    unranked_weight: float = 0.0
-
-
-def unranked_weight(target: Target) -> float:
-    return target.unranked_weight if isinstance(target, PooledTarget) else 0.0
-
-
 def is_multiword(word: str) -> bool:
     """The reference scorer's rule, under which even a trailing space makes a phrase."""
     return " " in word or "-" in word
-
-
-def is_lexsub(path: Path) -> bool:
-    if path.is_dir():
-        return bool(_files(path, ".preprocessed"))
-    return path.suffix in (".preprocessed", ".gold", ".candidates")
 
 
 def read_published(name: str, *, all_candidates: bool) -> Dataset:
@@ -74,10 +52,11 @@ def read_published(name: str, *, all_candidates: bool) -> Dataset:
     else:
         dev = {line.split("\t")[1] for _, line in _lines(fetch("ls-cic-dev-contexts"))}
     in_dev = not name.endswith("-test")
-    return replace(dataset, targets=tuple(t for t in dataset if (t.id in dev) == in_dev))
+    targets = tuple(t for t in dataset if (t.id in dev) == in_dev)
+    return replace(dataset, targets=targets, partial=True)
 
 
-def read_lexsub(path: Path, *, all_candidates: bool) -> Dataset:
+def read(path: Path, *, all_candidates: bool = False) -> Dataset:
     """The dataset in a folder, or the one whose contexts are the file `path`."""
     folder = path if path.is_dir() else path.parent
     gold = path if path.suffix == ".gold" else _partner(folder, path.stem, ".gold")
@@ -208,15 +187,7 @@ def _sentence(sentence: str) -> tuple[tuple[str, ...], str, list[tuple[int, int]
 
 
 def _mended(token: str) -> str:
-    """A token without the entities and repeated encodings that LS-SE's web pages left in it."""
+    """A token without the entities and garbled letters that LS-SE's web pages left in it."""
     if token.isascii() and token.isalnum():
         return token
-    with suppress(UnicodeError):
-        while not token.isascii():
-            token = token.encode("latin-1").decode("utf-8")
-    token = re.sub(
-        "[\x80-\x9f]", lambda c: c[0].encode("latin-1").decode("cp1252", "ignore"), token
-    )
-    if token.endswith(";"):
-        token = html.unescape(token)
-    return "".join(token.split()) or "_"
+    return "".join(ftfy.fix_text(token, unescape_html=True, uncurl_quotes=False).split()) or "_"

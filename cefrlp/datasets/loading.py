@@ -2,14 +2,15 @@
 
 import hashlib
 from dataclasses import replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
 from cefrlp.datasets import lexsub
+from cefrlp.datasets.registry import FORMATS, PUBLISHED
 from cefrlp.errors import CefrlpError
-from cefrlp.records import Dataset
-
-NAMES = ("cefr-lp", *lexsub.NAMES, "swords-dev", "swords-test")
+from cefrlp.records import Dataset, is_scorable
+from cefrlp.resources import fetch
 
 
 def load(name_or_path: str | PathLike[str], *, all_candidates: bool = False) -> Dataset:
@@ -20,29 +21,29 @@ def load(name_or_path: str | PathLike[str], *, all_candidates: bool = False) -> 
 
     >>> load("cefr-lp").to_frame()
     """
-    if isinstance(name_or_path, str) and name_or_path.lower() in NAMES:
-        return _published(name_or_path.lower(), all_candidates)
+    if isinstance(name_or_path, str) and (name := name_or_path.lower()) in PUBLISHED:
+        if name.startswith("ls-"):
+            return lexsub.read_published(name, all_candidates=all_candidates)
+        return replace(load(fetch(PUBLISHED[name].resource)), name=name)
     path = Path(name_or_path).expanduser()
     if not path.exists():
-        raise CefrlpError(
-            f"{str(name_or_path)!r} is neither a file nor one of the datasets: {', '.join(NAMES)}."
-        )
-    if path.is_file() and path.name.lower().endswith((".json", ".json.gz")):
-        from cefrlp.datasets.swords import read_swords
+        known = ", ".join(PUBLISHED)
+        raise CefrlpError(f"{str(path)!r} is neither a file nor one of the datasets: {known}.")
+    format = next((format for format, claims in FORMATS.items() if claims(path)), None)
+    if format is None:
+        from cefrlp.datasets.cefr_lp import read_release
 
-        return read_swords(path)
-    if lexsub.is_lexsub(path):
-        return lexsub.read_lexsub(path, all_candidates=all_candidates)
-    from cefrlp.datasets.cefr_lp import read_release
-
-    return read_release(path)
+        return read_release(path)
+    options = {"all_candidates": all_candidates} if format == "lexsub" else {}
+    found: Dataset = import_module(f"cefrlp.datasets.{format}").read(path, **options)
+    return found
 
 
 def sample(dataset: Dataset, size: int, *, seed: int = 0) -> Dataset:
     """`size` of the targets that can be scored. With one seed, a larger sample holds a smaller."""
     if size < 1:
         raise CefrlpError(f"A sample of {size} holds nothing; ask for at least 1 target.")
-    scorable = [t for t in dataset if any(c.weight for c in t.candidates)]
+    scorable = list(filter(is_scorable, dataset))
     if size >= len(scorable):
         return dataset
     drawn = sorted(scorable, key=lambda t: hashlib.sha256(f"{seed}/{t.id}".encode()).digest())
@@ -51,12 +52,5 @@ def sample(dataset: Dataset, size: int, *, seed: int = 0) -> Dataset:
         dataset,
         targets=tuple(target for target in scorable if target.id in chosen),
         protocol=f"{dataset.protocol}, sample of {size}",
+        partial=True,
     )
-
-
-def _published(name: str, all_candidates: bool) -> Dataset:
-    from cefrlp.resources import fetch
-
-    if name in lexsub.NAMES:
-        return lexsub.read_published(name, all_candidates=all_candidates)
-    return replace(load(fetch(name)), name=name)

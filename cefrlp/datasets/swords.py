@@ -68,7 +68,7 @@ class _File(BaseModel):
     ]
 
 
-def read_swords(path: Path) -> Dataset:
+def read(path: Path) -> Dataset:
     file = _parse(path)
     labels: dict[str, dict[str, list[str]]] = {id: {} for id in file.targets}
     for id, substitute in file.substitutes.items():

@@ -1,1 +1,1 @@
-"""GAP, and the rankers that need no model."""
+"""Running rankers, and the measures of what they give."""

@@ -1,20 +1,22 @@
 """Running a ranker on targets: blind to their weights, in batches, checked and cached."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from cefrlp import __version__
-from cefrlp.datasets.lexsub import unranked_weight
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.protocols import Oracle, Ranker
-from cefrlp.records import Candidate, Target
-from cefrlp.scoring.cache import Alternatives, ScoreCache
+from cefrlp.records import Candidate, Target, unranked_weight
+from cefrlp.scoring.cache import AnswerCache, digest
 from cefrlp.scoring.gap import Floats, Measures, Rows, measure
+
+Alternatives = list[list[float]]
 
 BATCH = 128  # targets; the most work that an interruption loses
 _TARGET_FIELDS = [field.name for field in fields(Target) if field.name != "candidates"]
@@ -59,26 +61,26 @@ def run(
     With `cache`, a ranker that has a `version` scores only what it has not scored before.
     """
     version = getattr(ranker, "version", None)
-    store = ScoreCache(repr((name, version, seed, __version__))) if cache and version else None
+    store = AnswerCache("scores", (name, version, seed, __version__)) if cache and version else None
     scores: list[list[float]] = []
     for first in track(range(0, len(targets), BATCH), f"Scoring with {name}"):
         batch = targets[first : first + BATCH]
         shown = [blind(target) for target in batch]
-        offers = _remembered(ranker, shown, name, store) if store else _ask(ranker, shown, name)
+        offers = remembered(partial(_ask, ranker, name=name), shown, store)
         scores += _best(batch, [_in_order(*pair) for pair in zip(batch, offers, strict=True)])
     return scores
 
 
-def _remembered(
-    ranker: Ranker | Oracle, targets: list[Target], name: str, store: ScoreCache
-) -> list[Alternatives]:
-    keys = [store.key(target) for target in targets]
-    known = store.get(keys)
-    if new := {key: t for key, t in zip(keys, targets, strict=True) if key not in known}:
-        found = dict(zip(new, _ask(ranker, list(new.values()), name), strict=True))
-        store.put(found)
-        known |= found
-    return [known[key] for key in keys]
+def remembered(
+    ask: Callable[[list[Target]], list[Any]], targets: list[Target], store: AnswerCache | None
+) -> list[Any]:
+    """An answer for each target, asking only about those that the store does not hold."""
+    if store is None:
+        return ask(targets)
+    keys = [digest(target) for target in targets]
+    if new := {key: t for key, t in zip(keys, targets, strict=True) if key not in store}:
+        store.keep(dict(zip(new, ask(list(new.values())), strict=True)))
+    return [store[key] for key in keys]
 
 
 def _ask(ranker: Ranker | Oracle, targets: list[Target], name: str) -> list[Alternatives]:

@@ -1,7 +1,8 @@
 import pytest
 
 from cefrlp.analysis import reproduction, stats
-from cefrlp.analysis.formats import as_text
+from cefrlp.analysis.report.formats import as_text
+from cefrlp.analysis.report.paper_tables import reproduction_tables
 from cefrlp.analysis.systems import named_ranker
 from cefrlp.errors import CefrlpError
 from cefrlp.records import AnnotatorKind, Candidate, Label, Level
@@ -46,7 +47,7 @@ def test_reproduce_runs_what_it_can(data, monkeypatch):
 
     monkeypatch.setattr(reproduction, "named_ranker", only_context2vec)
     found = reproduction.reproduce(["context2vec@mine"], sample=30)
-    text = " ".join(as_text(reproduction.reproduction_tables(found)).split())
+    text = " ".join(as_text(reproduction_tables(found)).split())
     assert "targets 2,010 (2,010) 15,415 (15,344) 863 (863)" in text
     assert "B1 110 (110) 4,513 (4,513)" in text
     assert "context2vec@mine 30.8 (51.1)" in text

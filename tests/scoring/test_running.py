@@ -88,9 +88,15 @@ def test_the_cache_tells_versions_seeds_and_sentences_apart():
 
 def test_a_damaged_cache_costs_only_time(tmp_path, capsys):
     expected = run(Counting(), MANY, cache=True)
-    next(tmp_path.rglob("*.sqlite")).write_bytes(b"not a database" * 100)
+    path = next(tmp_path.rglob("*.jsonl"))
+    path.write_bytes(path.read_bytes()[:-9])
+    for seen in (5, 0):
+        assert run(again := Counting(), MANY, cache=True) == expected
+        assert again.seen == seen
+    path.unlink()
+    path.mkdir()
     assert run(Counting(), MANY, cache=True) == expected
-    assert capsys.readouterr().err.count("without the score cache") == 1
+    assert capsys.readouterr().err.count("without the cache") == 1
 
 
 def test_frequency_puts_common_words_first():

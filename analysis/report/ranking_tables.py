@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from cefrlp.records import Pos
 from cefrlp.scoring.resampling import PERMUTATIONS, RESAMPLES, Interval
 
-from .caveats import annotator_caveats, caveats
+from ..caveats import annotator_caveats, caveats
+from ..results import Findings, Part, Reference, Result
 from .formats import Best, Heading, Table, number
-from .results import Part, Reference, Report, Result
 
 KINDS = ("Untrained", "Fitted", "Fitting not stated", "Oracle", "Reference")
 _POS_NAMES = {pos.value: pos.name.lower() for pos in Pos}
 
 
-def report_tables(report: Report, digits: int = 2) -> list[Table]:
+def ranking_tables(report: Findings, digits: int = 2) -> list[Table]:
     tables = [_summary(report, digits)] if len(report.datasets) > 1 else []
     for reference in report.datasets:
         results = results_with_floor(report, reference)
@@ -25,7 +25,7 @@ def report_tables(report: Report, digits: int = 2) -> list[Table]:
     return [*tables, Table(title="Signatures", verbatim=signatures)]
 
 
-def results_with_floor(report: Report, reference: Reference) -> list[Result]:
+def results_with_floor(report: Findings, reference: Reference) -> list[Result]:
     """A dataset's results in the order of the tables, with the random floor among them."""
     results = [result for result in report.results if result.dataset == reference.dataset]
     if not any(map(_is_floor, results)):
@@ -74,7 +74,7 @@ def _kind_notes(results: Sequence[Result]) -> Iterator[str]:
         yield "An oracle sees the weights and keeps its best ranking: a bound, not a system."
 
 
-def _summary(report: Report, digits: int) -> Table:
+def _summary(report: Findings, digits: int) -> Table:
     results = [r for reference in report.datasets for r in results_with_floor(report, reference)]
     found = {(result.label, result.dataset): result for result in results}
 
@@ -141,7 +141,7 @@ def _main(reference: Reference, results: Sequence[Result], digits: int) -> Table
     )
 
 
-def _tests(report: Report, reference: Reference, digits: int) -> Iterator[Table]:
+def _tests(report: Findings, reference: Reference, digits: int) -> Iterator[Table]:
     rows = [
         [
             test.ranker,

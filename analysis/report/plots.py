@@ -6,9 +6,9 @@ from typing import Any
 import altair as alt
 import vl_convert
 
+from ..results import Reference, Result
 from .formats import printable
-from .report_tables import kind
-from .results import Reference, Result
+from .ranking_tables import kind
 
 _COLOURS = {
     "Untrained": "#1f66a8",

@@ -7,12 +7,12 @@ from jinja2 import Environment, StrictUndefined
 
 from cefrlp import __version__
 
+from ..results import Findings
 from .formats import Best, Heading, Table
-from .report_tables import results_with_floor
-from .results import Report
+from .ranking_tables import results_with_floor
 
 
-def as_html(tables: Sequence[Table], report: Report | None = None) -> str:
+def as_html(tables: Sequence[Table], report: Findings | None = None) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -27,7 +27,7 @@ def as_html(tables: Sequence[Table], report: Report | None = None) -> str:
     )
 
 
-def _sections(report: Report) -> list[dict[str, object]]:
+def _sections(report: Findings) -> list[dict[str, object]]:
     from .plots import gap_plot, level_plot
 
     return [

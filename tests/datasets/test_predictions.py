@@ -1,16 +1,12 @@
 import csv
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
+from cefrlp.datasets.predictions import read_predictions, write_blank
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import SUFFIXES, write_table
 from cefrlp.files.tables import read_table
-from cefrlp.scoring import predictions
-from cefrlp.scoring.predictions import read_predictions, write_blank
 from tests.scoring.made import dataset, target
 
 DATA = dataset(
@@ -82,7 +78,7 @@ def test_a_target_that_cannot_be_scored_may_be_left_out(read):
 
 
 def test_a_file_for_the_whole_serves_a_split_and_its_single_words(read, capsys):
-    split = replace(DATA, name="ls-se-test", protocol="single words", targets=DATA.targets[1:])
+    split = replace(DATA, partial=True, protocol="single words", targets=DATA.targets[1:])
     assert read(CLEAN + "2,coffee shop,9\n", split) == SCORES[1:]
     assert "passed over 4 rows" in capsys.readouterr().err
 
@@ -119,37 +115,5 @@ def test_a_blank_holds_no_formula(tmp_path):
         assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(("=", "-"))]
 
 
-def test_a_clean_file_takes_the_quick_way(read, monkeypatch):
-    monkeypatch.setattr(predictions, "read_table", None)
-    assert read(CLEAN) == read(CLEAN.replace(",", "\t"), encoding="utf-8-sig") == SCORES
+def test_a_guarded_word_is_found_without_its_item(read):
     assert read("target,candidate,score\n1,'@card@,2\n", dataset(target(1, {"@card@": 1}))) == [[2]]
-
-
-EDITS = st.lists(
-    st.tuples(
-        st.integers(0, len(CLEAN)),
-        st.integers(0, 3),
-        st.text(",;\t\"' \r\n.-+e019x\0é", max_size=3),
-    ),
-    max_size=3,
-)
-
-
-@given(EDITS)
-@example([(6, 0, "\r")])
-def test_the_quick_way_never_reads_a_file_differently(tmp_path_factory, edits):
-    text, path = CLEAN, tmp_path_factory.getbasetemp() / "edited.csv"
-    for start, length, new in edits:
-        text = text[:start] + new + text[start + length :]
-    path.write_bytes(text.encode())
-
-    def refuse(path):
-        raise predictions._Misfit
-
-    quick = careful = None
-    with suppress(InputError):
-        quick = read_predictions(path, DATA)
-    with suppress(InputError), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(predictions, "_plain_rows", refuse)
-        careful = read_predictions(path, DATA)
-    assert quick == careful or (careful is None and '"' in text)

@@ -9,13 +9,13 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from cefrlp.datasets.lexsub import SINGLE_WORDS, SPLITS, is_multiword, unranked_weight
+from cefrlp.datasets.lexsub import SINGLE_WORDS, is_multiword
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import Row, column_name, read_table
 from cefrlp.files.text import check_file
 from cefrlp.progress import notice
-from cefrlp.records import Dataset, Target
+from cefrlp.records import Dataset, Target, is_scorable, unranked_weight
 
 _COLUMNS = ("target", "candidate", "score")
 _CONTEXT = ("lemma", "pos", "word", "start", "end", "sentence")
@@ -164,14 +164,13 @@ class _Places:
         self.by_id = {target.id: number for number, target in enumerate(dataset)}
         self.by_word = [{c.word: place for place, c in enumerate(t.candidates)} for t in dataset]
         self.by_item: dict[int, dict[str, int]] = {}
-        self.is_part = dataset.name in SPLITS or "sample of" in dataset.protocol
         self.passed_over = 0
 
     @cached_property
     def by_stem(self) -> dict[str, int]:
         return {_item_stem(target): number for number, target in enumerate(self.dataset)}
 
-    def fill(self, item: str | None, target: str, word: str, score: float) -> None:
+    def fill(self, item: str, target: str, word: str, score: float) -> None:
         found = (item and self._find_item(item)) or self._find_text(target, word)
         if not found:
             self.passed_over += 1
@@ -193,7 +192,7 @@ class _Places:
 
     def _find_text(self, target: str, word: str) -> tuple[int, int] | None:
         if (number := self.by_id.get(target)) is None:
-            if self.is_part:
+            if self.dataset.partial:
                 return None
             raise _Misfit(f"{self.dataset.name} has no target {target!r}. {_REMEDY}")
         places = self.by_word[number]
@@ -230,8 +229,7 @@ class _Places:
         missing = [
             (target.id, candidate.word)
             for target, row in zip(self.dataset, self.scores, strict=True)
-            if None in row
-            and (row.count(None) < len(row) or any(c.weight for c in target.candidates))
+            if None in row and (row.count(None) < len(row) or is_scorable(target))
             for candidate, score in zip(target.candidates, row, strict=True)
             if score is None
         ]

@@ -10,9 +10,10 @@ from cefrlp.errors import InputError
 from cefrlp.files import table_writer
 from cefrlp.files.atomic import write_text
 
+from ..results import Findings
 from .formats import Table, as_latex, as_markdown, as_text
-from .results import Report
 
+_COLUMNS = ("dataset", "ranker", "oracle", "target", "gap")
 _SETTERS = {".txt": as_text, ".md": as_markdown, ".tex": as_latex}
 SUFFIXES = (".json", ".html", *_SETTERS)
 REPORT_SUFFIXES = (*SUFFIXES, *table_writer.SUFFIXES)
@@ -27,7 +28,7 @@ def check_output(path: Path, suffixes: Sequence[str]) -> None:
 
 def write_output(path: Path, record: object, tables: Sequence[Table]) -> None:
     """Write `record` as JSON, its `tables` as a document, or a report's targets as a table."""
-    report = record if isinstance(record, Report) else None
+    report = record if isinstance(record, Findings) else None
     check_output(path, REPORT_SUFFIXES if report else SUFFIXES)
     suffix = path.suffix.lower()
     if suffix == ".json":
@@ -41,17 +42,10 @@ def write_output(path: Path, record: object, tables: Sequence[Table]) -> None:
     elif suffix in _SETTERS:
         write_text(path, _SETTERS[suffix](tables) + "\n")
     elif report:
-        columns = ("dataset", "ranker", "oracle", "target", "gap")
-        table_writer.write_table(path, columns, target_rows(report))
+        table_writer.write_table(path, _COLUMNS, target_rows(report))
 
 
-def target_rows(report: Report) -> Iterator[dict[str, object]]:
+def target_rows(report: Findings) -> Iterator[dict[str, object]]:
     for r in report.results:
         for id, gap in r.target_gaps.items():
-            yield {
-                "dataset": r.dataset,
-                "ranker": r.ranker,
-                "oracle": r.oracle,
-                "target": id,
-                "gap": gap,
-            }
+            yield dict(zip(_COLUMNS, (r.dataset, r.ranker, r.oracle, id, gap), strict=True))

@@ -1,0 +1,1 @@
+"""Findings as tables, and tables as text, Markdown, LaTeX, HTML and plots."""

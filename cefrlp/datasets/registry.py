@@ -1,0 +1,37 @@
+"""Every dataset that has a name, and every format that is read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Published(NamedTuple):
+    """`resource` is in `resources.tsv`. `overlaps` names the datasets that share its targets."""
+
+    resource: str
+    overlaps: tuple[str, ...] = ()
+
+
+PUBLISHED = {
+    "cefr-lp": Published("cefr-lp"),
+    "ls-se": Published("ls-se-gold", ("ls-se-trial", "ls-se-test")),
+    "ls-se-trial": Published("ls-se-gold", ("ls-se",)),
+    "ls-se-test": Published("ls-se-gold", ("ls-se",)),
+    "ls-cic": Published("ls-cic-gold", ("ls-cic-dev", "ls-cic-test", "swords-dev", "swords-test")),
+    "ls-cic-dev": Published("ls-cic-gold", ("ls-cic",)),
+    "ls-cic-test": Published("ls-cic-gold", ("ls-cic", "swords-dev")),
+    "swords-dev": Published("swords-dev", ("ls-cic", "ls-cic-test")),
+    "swords-test": Published("swords-test", ("ls-cic",)),
+}
+
+
+def _is_lexsub(path: Path) -> bool:
+    files = path.iterdir() if path.is_dir() else [path]
+    return any(file.suffix in (".preprocessed", ".gold", ".candidates") for file in files)
+
+
+# Each is a module here with `read(path)`, and how its files are known. The rest are releases.
+FORMATS: dict[str, Callable[[Path], bool]] = {
+    "swords": lambda path: path.is_file() and path.name.lower().endswith((".json", ".json.gz")),
+    "lexsub": _is_lexsub,
+}

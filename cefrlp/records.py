@@ -117,6 +117,13 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class VotedCandidate(Candidate):
+    """A candidate of Swords, whose weight is the share of its `votes` that accepted it."""
+
+    votes: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Target:
     """One occurrence of a word or phrase: `length` tokens from `index`, or `text[start:end]`.
 
@@ -198,6 +205,9 @@ class Dataset:
     protocol: str = "all candidates"
     annotator_kinds: tuple[AnnotatorKind, ...] = (AnnotatorKind.PERSON,)
     partial: bool = False  # a split or a sample
+    format: str = "release"  # which decides how free substitutes are scored
+    design: Design = Design.PAPER
+    chosen_by: tuple[str, ...] = ()  # the rankers that helped to choose the candidates
 
     def __len__(self) -> int:
         return len(self.targets)

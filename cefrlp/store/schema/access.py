@@ -42,3 +42,12 @@ checks = Table(
     Column("candidate_id", ForeignKey("candidates.id"), primary_key=True),
     Column("agreed", Integer, nullable=False),
 )
+
+# The target that a curator last looked at on a page.
+bookmarks = Table(
+    "bookmarks",
+    metadata,
+    Column("curator", Text, primary_key=True),
+    Column("page", Text, primary_key=True),
+    Column("target_id", Integer, nullable=False),
+)

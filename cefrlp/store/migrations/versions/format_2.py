@@ -15,6 +15,7 @@ def upgrade() -> None:
     _add("assignments", sa.Column("asked", sa.JSON))
     _targets_and_candidates()
     _form_states()
+    _bookmarks()
     op.create_table(
         "opinions",
         sa.Column("annotator_id", sa.Integer, sa.ForeignKey("annotators.id"), primary_key=True),
@@ -68,6 +69,15 @@ def _form_states() -> None:
     )
     op.execute("INSERT INTO form_states SELECT assignment_id, state FROM drafts")
     op.drop_table("drafts")
+
+
+def _bookmarks() -> None:
+    op.create_table(
+        "bookmarks",
+        sa.Column("curator", sa.Text, primary_key=True),
+        sa.Column("page", sa.Text, primary_key=True),
+        sa.Column("target_id", sa.Integer, nullable=False),
+    )
 
 
 def _required(name: str, kind: Any, default: Any) -> sa.Column[Any]:

@@ -80,7 +80,7 @@ def _partner(folder: Path, stem: str, suffix: str) -> Path:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, mixed=True), 1):
         if line.strip():
             yield number, unicodedata.normalize("NFC", line.strip())
 

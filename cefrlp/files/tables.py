@@ -15,12 +15,13 @@ from pathlib import Path
 
 from cefrlp import limits
 from cefrlp.errors import InputError
-from cefrlp.files.archives import open_zip
-from cefrlp.files.text import check_file, read_lines
+from cefrlp.files.archives import members, open_zip
+from cefrlp.files.text import check_file, decode_lines, read_lines
 
 _Rows = Iterator[tuple[int, list[str]]]
 
 _DELIMITERS = "\t,;|"
+_QUOTED = re.compile(r'^"(?! )((?:[^"]|"")*)"$')
 _TITLE_ROWS = 50
 _GUARDED = re.compile(r"'+\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -35,6 +36,7 @@ class Row:
     file: Path
     line: int
     cells: dict[str, str]
+    raw: Sequence[str] = ()  # the cells in order, with their spaces
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -61,35 +63,44 @@ def column_name(cell: str) -> str:
 
 
 def read_table(
-    path: Path, required: Sequence[str], *, aliases: Mapping[str, str] | None = None
+    path: Path,
+    required: Sequence[str],
+    *,
+    aliases: Mapping[str, str] | None = None,
+    headerless: bool = False,
 ) -> Iterator[Row]:
-    """The rows under the first header that has the `required` columns.
+    """The rows under the first header that has the `required` columns, in a file or a zip of it.
 
     Titles above the header, blank rows and repeated headers are passed over. Column names are
     those of `column_name`, after `aliases` (their name to ours). Short rows read as if padded.
+    If the table may be `headerless`, and is, its columns are `required` in order, and further
+    ones are named after the last: `label`, `label2`, `label3`.
     """
     check_file(path)
-    header_of = _HeaderFinder(required, aliases or {})
+    header_of = _HeaderFinder(required, aliases or {}, headerless)
     with path.open("rb") as file:
         magic = file.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
         raise InputError(path, "this is an old or locked Excel file; save it as .xlsx or CSV.")
     if magic == b"PK\x03\x04":
-        rows = _unguarded(_workbook_rows(path, header_of))
+        names = [name for name, _ in members(path) if "readme" not in name.lower()]
+        zipped = (x for n, f in members(path) if n in names for x in decode_lines(f, path))
+        lone = len(names) == 1
+        rows = _delimited_rows(path, zipped, header_of) if lone else _workbook_rows(path, header_of)
     elif magic == b"PAR1":
         rows = _parquet_rows(path)
     elif next((line for line in read_lines(path) if line.strip()), "").lstrip().startswith("{"):
-        yield from _json_rows(path, header_of)
-        return
+        return _json_rows(path, header_of)
     else:
-        rows = _unguarded(_delimited_rows(path, read_lines(path), header_of))
-    yield from _under_header(path, rows, header_of)
+        rows = _delimited_rows(path, read_lines(path), header_of)
+    return _under_header(path, rows, header_of, guarded=magic != b"PAR1")
 
 
 @dataclass(frozen=True)
 class _HeaderFinder:
     required: Sequence[str]
     aliases: Mapping[str, str]
+    optional: bool = False
 
     def names(self, cells: Iterable[str]) -> list[str]:
         return [self.aliases.get(name, name) for name in map(column_name, cells)]
@@ -99,31 +110,33 @@ class _HeaderFinder:
         return [name for name in self.required if name not in names]
 
 
-def _under_header(path: Path, rows: _Rows, header_of: _HeaderFinder) -> Iterator[Row]:
-    missing = list(header_of.required)
-    for line, header in islice(rows, _TITLE_ROWS):  # noqa: B007
-        missing = min(missing, header_of.missing(header), key=len)
-        if not missing:
-            break
-    else:
-        raise InputError(
-            path,
-            f"no header row has the column {missing[0]!r}. "
-            f"The table needs the columns: {', '.join(header_of.required)}.",
-        )
+def _under_header(
+    path: Path, rows: _Rows, header_of: _HeaderFinder, guarded: bool
+) -> Iterator[Row]:
+    required, top = header_of.required, list(islice(rows, _TITLE_ROWS))
+    line, header = min(top, key=lambda row: len(header_of.missing(row[1])), default=(0, []))
     names = header_of.names(header)
-    for name in header_of.required:
-        if names.count(name) > 1:
-            raise InputError(path, f"two columns are named {name!r}; remove one.", line)
+    if not (missing := header_of.missing(header)):
+        top = top[top.index((line, header)) + 1 :]
+    elif header_of.optional:
+        header, names = [], [*required, *(f"{required[-1]}{n}" for n in range(2, 1000))]
+    else:
+        needs = f"The table needs the columns: {', '.join(required)}."
+        raise InputError(path, f"no header row has the column {missing[0]!r}. {needs}")
+    if twice := [name for name in required if names.count(name) > 1]:
+        raise InputError(path, f"two columns are named {twice[0]!r}; remove one.", line)
     header = [_clean(cell) for cell in header]
-    for line, raw in rows:
-        cells = [_clean(cell) for cell in raw]
+    for line, raw in chain(top, rows):
+        whole = "".join(raw)
+        cells = list(map(str.strip if whole.isascii() else _clean, raw))
+        if guarded and "'" in whole:  # an apostrophe keeps a cell from being taken for a formula
+            cells = [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
         if not any(cells) or cells == header:
             continue
         if any(cells[len(names) :]):
             problem = f"this row has {len(cells)} cells and the header {len(names)}."
             raise InputError(path, f"{problem} Put quotes around a cell with a separator.", line)
-        yield Row(path, line, dict(zip(names, cells, strict=False)))
+        yield Row(path, line, dict(zip(names, cells, strict=False)), raw)
 
 
 def _clean(cell: str) -> str:
@@ -132,34 +145,32 @@ def _clean(cell: str) -> str:
     return cell.strip()
 
 
-def _unguarded(rows: _Rows) -> _Rows:
-    """Without the apostrophe that keeps a spreadsheet from taking a cell for a formula."""
-    for line, cells in rows:
-        yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
-
-
 def split_lines(path: Path, lines: Iterator[str], required: Sequence[str]) -> _Rows:
     """Line numbers and cells from the header on, for a format whose columns go by position."""
     return _delimited_rows(path, lines, _HeaderFinder(required, {}))
 
 
 def _delimited_rows(path: Path, lines: Iterator[str], header_of: _HeaderFinder) -> _Rows:
-    top = list(islice(lines, _TITLE_ROWS))
-
-    def split(line: str, delimiter: str) -> list[str]:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-
-    _, start, delimiter = min(
-        (
-            (len(header_of.missing(split(line, delimiter))), number, delimiter)
-            for number, line in enumerate(top)
-            for delimiter in _DELIMITERS
-        ),
-        default=(0, 0, ","),
+    top, width = list(islice(lines, _TITLE_ROWS)), max(2, len(header_of.required))
+    readings = (
+        (len(header_of.missing(cells)), -min(len(cells), width), number, order, delimiter)
+        for number, line in enumerate(top)
+        for order, delimiter in enumerate(_DELIMITERS)
+        for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     )
-    reader = csv.reader(
-        chain(top[start:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    missing, _, start, _, delimiter = min(readings, default=(0, 0, 0, 0, ","))
+    if missing and header_of.optional:
+        start = int(top[0].startswith("sep="))
+    body = chain(top[start:], lines)
+    if missing and header_of.optional and delimiter == "\t":
+        # Published benchmarks quote nothing, though a spreadsheet does when it saves one.
+        for number, text in enumerate(body, start + 1):
+            yield (
+                number,
+                [_QUOTED.sub(lambda m: m[1].replace('""', '"'), c) for c in text.split("\t")],
+            )
+        return
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 1
     try:
         for cells in reader:

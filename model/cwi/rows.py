@@ -1,24 +1,18 @@
 """SemEval-2016 Task 11's format: sentence, word, index, and a label from each annotator."""
 
-import csv
 import re
-import unicodedata
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cefrlp import limits
 from cefrlp.errors import InputError
-from cefrlp.files.archives import members
 from cefrlp.files.tables import read_table
-from cefrlp.files.text import check_file, decode_lines, read_lines
 from cefrlp.resources import fetch
 
 _COLUMNS = ("sentence", "word", "index", "label")
@@ -58,75 +52,19 @@ def task_rows(resource: str) -> list[Row]:
 
 def read_rows(path: Path) -> list[Row]:
     """A file in the task's format, bare or zipped, or a table with `_COLUMNS` as its header."""
-    check_file(path)
     rows: list[Row] = []
-    try:
-        for number, line in enumerate(_lines(path), 1):
-            if line.strip(" \t\n,;") and not line.startswith("sep="):
-                rows.append(_parse_line(line.rstrip("\n"), path, number))
-    except InputError as error:
-        # Only a file whose first line is no row can have a header.
-        if rows or not (rows := _table_rows(path)):
-            raise error from None
+    for record in read_table(path, _COLUMNS, headerless=True):
+        further = [name for name in record.cells if re.fullmatch(r"label_?\d+", name)]
+        try:
+            rows.append(_parse_cells([record[column] for column in (*_COLUMNS, *further)]))
+        except ValueError as problem:
+            raise record.error(str(problem)) from None
     if not rows:
         raise InputError(path, f"there are no rows. {_FORMAT}")
     return rows
 
 
-def _lines(path: Path) -> Iterator[str]:
-    if not zipfile.is_zipfile(path):
-        yield from read_lines(path)
-        return
-    names = [name for name, _ in members(path) if "readme" not in PurePosixPath(name).name.lower()]
-    if len(names) != 1:
-        problem = "give a zip of one file of rows, or a workbook with the header"
-        raise InputError(path, f"{problem} {', '.join(_COLUMNS)}.")
-    for name, stream in members(path):
-        if name == names[0]:
-            yield from decode_lines(stream, path)
-
-
-def _table_rows(path: Path) -> list[Row]:
-    """The rows under a header, where `label2` and so on may follow; none if there is no header."""
-    rows: list[Row] = []
-    line = None
-    try:
-        for record in read_table(path, _COLUMNS):
-            line = record.line
-            further = [name for name in record.cells if re.fullmatch(r"label_?\d+", name)]
-            rows.append(_parse_cells([record[column] for column in (*_COLUMNS, *further)]))
-    except ValueError as problem:
-        raise InputError(path, str(problem), line) from None
-    except InputError as error:
-        if rows or "no header row" not in error.problem:
-            raise
-    return rows
-
-
-def _parse_line(line: str, path: Path, number: int) -> Row:
-    """The task quotes nothing, but a spreadsheet does: the reading that checks out is taken."""
-    problems: list[tuple[bool, int, str]] = []
-    for cells in _readings(line):
-        try:
-            return _parse_cells(cells)
-        except ValueError as problem:
-            # The reading with an index in its place says best what is wrong.
-            indexed = len(cells) > 2 and bool(_WHOLE_NUMBER.fullmatch(cells[2].strip()))
-            problems.append((not indexed, len(problems), str(problem)))
-    raise InputError(path, min(problems)[-1], number)
-
-
-def _readings(line: str) -> Iterable[list[str]]:
-    if not line.startswith('"'):
-        yield line.split("\t")
-    for delimiter in "\t;,":
-        with suppress(csv.Error):
-            yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
-    yield line.split("\t")
-
-
-def _parse_cells(raw: Sequence[str]) -> Row:
-    cells = [cell.strip() for cell in raw]
+def _parse_cells(cells: list[str]) -> Row:
     while cells and not cells[-1]:
         cells.pop()
     for column, cell in zip_longest(_COLUMNS, cells[: len(_COLUMNS)]):
@@ -143,7 +81,7 @@ def _parse_cells(raw: Sequence[str]) -> Row:
     if index >= len(tokens):
         raise ValueError(f"the index is {index}, but the last token is number {len(tokens) - 1}.")
     # Without regard to case, since a spreadsheet turns the word false into FALSE.
-    if tokens[index].casefold() != unicodedata.normalize("NFC", word).casefold():
+    if tokens[index].casefold() != word.casefold():
         raise ValueError(
             f"the word is {word[:40]!r}, but token {index} is {tokens[index][:40]!r}. "
             "Count tokens from 0, with spaces between them."
@@ -153,7 +91,7 @@ def _parse_cells(raw: Sequence[str]) -> Row:
 
 @lru_cache(maxsize=1024)  # a sentence's rows share one tuple
 def _tokens(sentence: str) -> tuple[str, ...]:
-    return tuple(unicodedata.normalize("NFC", sentence).split())
+    return tuple(sentence.split())
 
 
 def _label(cell: str) -> bool:

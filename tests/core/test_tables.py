@@ -39,6 +39,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, variant):
     [
         (b"", "no header row has the column 'word'"),
         (b"word,grade\na,b\n", "no header row has the column 'level'"),
+        (b'"word","band"\n"river","A1"\n', "no header row has the column 'level'"),
         (b"word,level,level\n", "line 1: two columns are named 'level'"),
         (b'word,level\n"a\nb",c\nd,e,f\n', "line 4: this row has 3 cells"),
         (b'word,level\n"a,b\nc,d\n', "line 2: a quotation mark"),

@@ -84,16 +84,20 @@ def test_any_annotator_makes_a_word_complex(tmp_path, header):
         ("a b\tb\t-1\t1", "the index is '-1'"),
         ("a b\tb\t2\t1", "the last token is number 1"),
         ("a b\ta\t1\t1", "the word is 'a', but token 1 is 'b'"),
-        ("a b,b,1,7", "a label is '7'"),
         ("a " * 6000 + "\ta\t0\t1", "over the limit"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_bad_row_is_named_with_its_line(tmp_path, line, message):
     with pytest.raises(InputError, match=f"line 4: .*{message}"):
         read(tmp_path, CLEAN + line)
     with pytest.raises(InputError, match=f"line 1: .*{message}"):
         read(tmp_path, line)
+
+
+def test_a_bad_row_between_commas_is_named(tmp_path):
+    with pytest.raises(InputError, match="line 2: a label is '7'"):
+        read(tmp_path, "a b,a,0,1\na b,b,1,7")
 
 
 def test_an_empty_file(tmp_path):

@@ -81,6 +81,15 @@ class Source:
     credit: str = ""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True, order=True)
+class UsedResource:
+    role: str  # "tagger", "thesaurus", "levels", "levels (estimated)" or "release"
+    name: str
+    version: str  # or checksum
+    licence: str = ""
+    credit: str = ""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sentence:
     """A sentence that may hold targets, with its neighbours in reading order."""

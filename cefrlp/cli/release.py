@@ -51,7 +51,8 @@ def export(
 
     Example: cefrlp export study.zip -p study
     """
-    from cefrlp.release import card, exporting, layout, licences
+    from cefrlp.datasets.release_format import layout
+    from cefrlp.release import card, exporting, licences
 
     made = exporting.export(open_project(project), output)
     notes = {

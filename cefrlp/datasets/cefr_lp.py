@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cefrlp.datasets.release_format import json_lines, layout, pages, sources, tsv
+from cefrlp.datasets.release_format.files import ReleaseFiles, open_release
 from cefrlp.errors import InputError
 from cefrlp.records import AnnotatorKind, Dataset, Target
-from cefrlp.release import json_lines, layout, pages, sources, tsv
-from cefrlp.release.files import ReleaseFiles, open_release
 
 
 def read_release(path: Path) -> Dataset:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from cefrlp.datasets.release_format.json_lines import Manifest
+from cefrlp.datasets.release_format.layout import CARD, README, TSV
+from cefrlp.datasets.release_format.sources import books
 from cefrlp.records import AnnotatorKind, Level, Pos, Target
-from cefrlp.release.json_lines import Manifest
-from cefrlp.release.layout import CARD, README, TSV
-from cefrlp.release.sources import books
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),

@@ -11,16 +11,17 @@ from sqlalchemy import Connection, select
 
 from cefrlp import __version__
 from cefrlp.consolidation.consolidating import Consolidation, read_consolidation, weighted_targets
+from cefrlp.datasets.release_format import json_lines, layout, pages, sources, tsv
+from cefrlp.datasets.release_format.json_lines import Judgment, Manifest
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import atomic
 from cefrlp.project import Project
-from cefrlp.records import AnnotatorKind, Label, Target
-from cefrlp.release import card, json_lines, layout, pages, sources, tsv
-from cefrlp.release.json_lines import Judgment, Manifest
+from cefrlp.records import AnnotatorKind, Label, Target, UsedResource
+from cefrlp.release import card
 from cefrlp.release.licences import release_licence
 from cefrlp.store.annotators import read_annotators
 from cefrlp.store.database import batches
-from cefrlp.store.history import UsedResource, read_resources
+from cefrlp.store.history import read_resources
 from cefrlp.store.schema.annotation import assignments, comments
 
 _RELEASED_SETTINGS: dict[str, Any] = {

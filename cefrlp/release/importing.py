@@ -9,15 +9,15 @@ from sqlalchemy import Connection, Table, select
 from cefrlp.annotation.batch import Batch
 from cefrlp.annotation.items import Items
 from cefrlp.datasets.cefr_lp import read_files
+from cefrlp.datasets.release_format import json_lines, layout
+from cefrlp.datasets.release_format.files import ReleaseFiles, open_release
+from cefrlp.datasets.release_format.json_lines import Judgment
 from cefrlp.errors import InputError
-from cefrlp.records import AnnotatorKind, Target
-from cefrlp.release import json_lines, layout
-from cefrlp.release.files import ReleaseFiles, open_release
-from cefrlp.release.json_lines import Judgment
+from cefrlp.records import AnnotatorKind, Target, UsedResource
 from cefrlp.resources.table import RESOURCES
 from cefrlp.store.annotators import add_annotator
 from cefrlp.store.database import insert_all, next_id
-from cefrlp.store.history import UsedResource, record_resource
+from cefrlp.store.history import record_resource
 from cefrlp.store.labels import read_labels
 from cefrlp.store.schema import content
 from cefrlp.store.targets import insert_targets, target_key

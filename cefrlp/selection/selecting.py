@@ -15,12 +15,12 @@ from cefrlp.lexicon.lexicon import Lexicon
 from cefrlp.progress import track
 from cefrlp.project import Project
 from cefrlp.protocols import Difficulty
-from cefrlp.records import Level, Pos, Target
+from cefrlp.records import Level, Pos, Target, UsedResource
 from cefrlp.selection.quotas import apportion, fill
 from cefrlp.selection.supply import Supply
 from cefrlp.settings import describe
 from cefrlp.settings.targets import SelectionSettings
-from cefrlp.store.history import UsedResource, log, record_resource
+from cefrlp.store.history import log, record_resource
 from cefrlp.store.sentences import read_sentences
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import add_targets, read_targets

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from cefrlp.records import UsedResource
 from cefrlp.store.schema.content import events, used_resources
 
 
@@ -14,15 +15,6 @@ class Event:
     time: float
     action: str
     details: dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True, order=True)
-class UsedResource:
-    role: str  # "tagger", "thesaurus", "levels", "levels (estimated)" or "release"
-    name: str
-    version: str  # or checksum
-    licence: str = ""
-    credit: str = ""
 
 
 def log(db: Connection, action: str, **details: object) -> None:

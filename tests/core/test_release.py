@@ -14,10 +14,10 @@ from cefrlp.annotation.simulation import simulate
 from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.importing import import_files
 from cefrlp.curation.rulings import override
+from cefrlp.datasets.release_format import tsv
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.project import Project
 from cefrlp.records import Candidate, Label
-from cefrlp.release import tsv
 from cefrlp.release.exporting import export
 from cefrlp.release.licences import release_licence
 from cefrlp.treebank import escape

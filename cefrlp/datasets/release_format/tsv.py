@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from cefrlp import limits, treebank
+from cefrlp.datasets.release_format.layout import TSV_HEADER, TSV_LABELS
 from cefrlp.errors import InputError
 from cefrlp.files.tables import split_lines
 from cefrlp.records import Candidate, Label, Level, Pos, Target
-from cefrlp.release.layout import TSV_HEADER, TSV_LABELS
 
 _TARGET_CELLS = 7
 _CELLS = len(TSV_HEADER) - 1 + TSV_LABELS

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cefrlp.datasets.release_format.files import ReleaseFiles
+from cefrlp.datasets.release_format.layout import SOURCE_INDEX, SOURCE_INFO
 from cefrlp.errors import InputError
 from cefrlp.records import Source, Target
-from cefrlp.release.files import ReleaseFiles
-from cefrlp.release.layout import SOURCE_INDEX, SOURCE_INFO
 
 _UNKNOWN = Source(book="unknown")
 

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape, unescape
 
+from cefrlp.datasets.release_format.files import ReleaseFiles
+from cefrlp.datasets.release_format.layout import PAGES
 from cefrlp.errors import InputError
 from cefrlp.records import Target
-from cefrlp.release.files import ReleaseFiles
-from cefrlp.release.layout import PAGES
 
 _NAME = re.compile(rf"{PAGES}/annotation(\d{{1,9}})/annotation\d+\.html")
 _FIELD = re.compile(r'<input type="hidden" name="(text|target_index)" value="([^"]*)"')

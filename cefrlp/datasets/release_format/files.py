@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import is_zipfile
 
+from cefrlp.datasets.release_format import layout
 from cefrlp.errors import InputError
 from cefrlp.files.archives import is_litter, open_zip
 from cefrlp.files.text import check_file, decode_lines
-from cefrlp.release import layout
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from cefrlp.datasets.release_format.files import ReleaseFiles
+from cefrlp.datasets.release_format.layout import FORMAT, JUDGMENTS, MANIFEST, TARGETS
 from cefrlp.errors import InputError, check_format
-from cefrlp.records import AnnotatorKind, Label, Target
-from cefrlp.release.files import ReleaseFiles
-from cefrlp.release.layout import FORMAT, JUDGMENTS, MANIFEST, TARGETS
+from cefrlp.records import AnnotatorKind, Label, Target, UsedResource
 from cefrlp.settings import describe
-from cefrlp.store.history import UsedResource
 
 T = TypeVar("T")
 

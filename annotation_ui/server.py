@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import streamlit
 from streamlit import net_util
 from streamlit.web import bootstrap
+from streamlit.web.server import server_util
 
 from cefrlp.annotation.links import Role, live_links
 from cefrlp.annotation.onboarding import consent_text
@@ -22,6 +24,7 @@ from .app import served_project
 _SCRIPT = Path(__file__).parent / "script" / "run_cefrlp_ui.py"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
+_LOOK_UPS = {"get_external_ip", "get_internal_ip"}
 _OPTIONS = {
     "browser.gatherUsageStats": False,
     "client.disableDataExport": True,  # its CSV files would let a name pass for a formula
@@ -76,7 +79,14 @@ def stop_look_ups() -> None:
 
     No option turns that off. Without the answers, such an origin is simply refused.
     """
-    for name in ("get_external_ip", "get_internal_ip"):
+    look_ups = {name for name in vars(net_util) if name.startswith("get_")} - {"get_logger"}
+    # Were they renamed, or imported by name, replacing them here would quietly do nothing.
+    if look_ups != _LOOK_UPS or getattr(server_util, "net_util", None) is not net_util:
+        raise CefrlpError(
+            f"Streamlit {streamlit.__version__} looks up addresses in a way that cefrlp cannot "
+            "switch off. Install the tested version: pip install 'streamlit==1.69.*'"
+        )
+    for name in look_ups:
         setattr(net_util, name, lambda: None)
 
 

@@ -49,4 +49,4 @@ def _ask(project: Project, target: Target) -> list[Edit]:
     id = int(target.id)
     edits = [Edit(action="level", target=id, level=Level(level))] if level else []
     edits += [Edit(action="remove", target=id, candidate=w) for w in levels if w not in kept]
-    return [*edits, *typed_edits(project, target, typed)]
+    return [*edits, *typed_edits(id, typed)]

@@ -27,7 +27,8 @@ def vet(
 ) -> None:
     """Write the draft sets to a table, or read your edits to it back.
 
-    Under action, type remove, remove target or add; change a level in place.
+    Under action, type remove, remove target, add or keep; change a level in place. Only the cells
+    that you changed apply.
 
     Example: cefrlp vet --output drafts.xlsx, then: cefrlp vet drafts.xlsx
     """

@@ -1,30 +1,51 @@
-"""Vetting drafts before they are paid for: remove, add, correct a level."""
+"""Vetting drafts before they are paid for: keep, remove, put back, add, correct a level."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, fields
+from functools import cache
 from typing import Literal
 
 from sqlalchemy import Connection
 
 from cefrlp.errors import CefrlpError
-from cefrlp.lexicon.levels import load_levels
+from cefrlp.lexicon.inflection import substitute
+from cefrlp.lexicon.levels import Levels, load_levels
 from cefrlp.project import Project
-from cefrlp.records import Level, Target
-from cefrlp.store import vetting as store
+from cefrlp.records import Level, LevelSource, Target
 from cefrlp.store.history import log
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import read_targets
+from cefrlp.store.vetting import Fields, Vetted, draft_ids, read_vetted, write_vetted
+
+_OPEN = "is in an open set. It can only be withdrawn: see Disputes, or cefrlp override."
+_LONGEST = 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Edit:
-    """A change to a draft's target or, where `candidate` is given, to that candidate."""
+    """A change to a draft's target or, where `candidate` is given, to that candidate.
 
-    action: Literal["remove", "add", "level"]
+    `keep` marks the target as vetted. `put back` takes back a removal. A candidate that is added
+    with no level has it looked up.
+    """
+
+    action: Literal["remove", "add", "level", "keep", "put back"]
     target: int
     candidate: str | None = None
     level: Level | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    """One target before and after some edits."""
+
+    target: int
+    before: Vetted
+    after: Vetted
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,82 +65,196 @@ class EditError(CefrlpError):
 def draft_targets(project: Project, set_id: int | None = None) -> list[Target]:
     """The targets of every draft, or of one."""
     with project.reading() as db:
-        found = read_targets(db, ids=store.draft_ids(db))
+        found = read_targets(db, ids=draft_ids(db))
     return [target for target in found if set_id is None or target.set == str(set_id)]
 
 
 def vet(project: Project, edits: Iterable[Edit]) -> Vetting:
     """Make all the edits or none, and pack the drafts again. An edit made already is no change."""
-    counts, most = Counter[str](), project.settings.annotation.set_size
+    return revise(project, list(edits))[0]
+
+
+def revise(
+    project: Project, edits: Sequence[Edit], **logged: object
+) -> tuple[Vetting, list[Change]]:
+    """`vet`, with what `undo` needs. `logged` goes into the log beside each edit."""
+    levels = cache(lambda: load_levels(project.settings.candidates.levels, project.folder))
+    most = project.settings.annotation.set_size
+    # A trial finds mistakes and loads word lists while annotators can still save.
+    with project.reading() as db:
+        if not _Revision(db, edits, most, levels).made:
+            return Vetting(), []
     with project.writing() as db:
-        changed = {}
-        for edit in edits:
-            if change := _apply(db, edit):
-                counts[change] += 1
-                changed[edit.target] = edit
-                what = {"target": edit.target, "candidate": edit.candidate, "level": edit.level}
-                log(db, f"vet: {edit.action}", **what)
-        for edit in changed.values():
-            counts["targets_removed"] += _settle_size(db, most, edit)
-        if changed:
-            pack_drafts(db, most)
-    return Vetting(**counts)
+        revision = _Revision(db, edits, most, levels)
+        for edit in revision.made:
+            what = {"target": edit.target, "candidate": edit.candidate, "level": edit.level}
+            log(db, f"vet: {edit.action}", **what, **logged)
+        _write(db, revision.stored, revision.wanted, most)
+        changes = [
+            Change(target=id, before=revision.stored[id], after=after)
+            for id, after in read_vetted(db, {edit.target for edit in revision.made}).items()
+        ]
+    return Vetting(**{it.name: revision.counts[it.name] for it in fields(Vetting)}), changes
 
 
-def _apply(db: Connection, edit: Edit) -> str | None:
-    id, word = edit.target, edit.candidate
-    if not read_targets(db, ids=[id], withdrawn=True):
-        raise EditError(edit, "does not exist; cefrlp dump targets lists the ids.")
-    if not (found := read_targets(db, ids=[id])):
-        return None
-    if edit.action != "remove" and edit.level is None:
-        raise EditError(edit, f"needs a level for {word or 'itself'}: A1 to C2.")
-    levels = {None: found[0].level} | {c.word: c.level for c in found[0].candidates}
-    if word not in levels if edit.action == "remove" else levels.get(word) == edit.level:
-        return None
-    if store.is_open(db, id):
-        raise EditError(edit, "is in an open set. It can only be withdrawn: see cefrlp override.")
-    if word is None:
-        removing = edit.action == "remove"
-        store.update_target(db, id, withdrawn=removing, level=edit.level or levels[None])
-        return "targets_removed" if removing else "levels_changed"
-    if edit.action == "remove":
-        store.remove_candidate(db, id, word)
-        return "candidates_removed"
-    if word in levels:
-        store.update_candidate(db, id, word, level=edit.level)
-        return "levels_changed"
-    _check_new_word(edit, word, found[0].lemma, found[0].word)
-    store.add_candidate(db, id, word, level=edit.level, origin="curator")
-    return "candidates_added"
+def undo(project: Project, change: Change) -> None:
+    """Make a target as it was before `change`, unless something else has changed it since."""
+    id = change.target
+    with project.writing() as db:
+        stored = read_vetted(db, [id])
+        if stored[id].opened and not change.after.opened:
+            raise CefrlpError(f"Target {id} {_OPEN}")
+        if _without_ids(stored[id]) != _without_ids(change.after):
+            raise CefrlpError(
+                f"Target {id} has been changed elsewhere since, so it stays as it is."
+            )
+        log(db, "vet: undo", target=id)
+        _write(db, stored, {id: change.before}, project.settings.annotation.set_size)
 
 
-def _check_new_word(edit: Edit, word: str, *forms: str) -> None:
-    if edit.action != "add":
-        raise EditError(edit, f"has no candidate {word!r}.")
-    if not (word and word == word.strip() and word.isprintable() and '"' not in word):
-        raise EditError(edit, f"cannot have {word!r}; a candidate is a word or phrase on one line.")
-    if word.casefold() in map(str.casefold, forms):
-        raise EditError(edit, f"cannot have {word!r}, which is the target itself.")
-
-
-def _settle_size(db: Connection, most: int, edit: Edit) -> bool:
-    """Refuse too many candidates, and remove a target that is left with none."""
-    sizes = [len(target.candidates) for target in read_targets(db, ids=[edit.target])]
-    if sum(sizes) > most:
-        raise EditError(edit, f"would have {sizes[0]} candidates, and a set holds {most}.")
-    if sizes == [0]:
-        store.update_target(db, edit.target, withdrawn=True)
-    return sizes == [0]
-
-
-def typed_edits(project: Project, target: Target, text: str) -> Iterator[Edit]:
-    """Candidates to add, typed as in "vast, ample C1". A level that is left out is looked up."""
-    for words in filter(None, map(str.split, text.split(","))):
-        level = Level.__members__.get(words[-1].upper())
+def typed_edits(target: int, text: str) -> Iterator[Edit]:
+    """Candidates to add, typed as in "vast, ample C1"."""
+    for words in filter(None, map(str.split, re.split("[,;]", text))):
+        level = Level.__members__.get(words[-1].upper()) if len(words) > 1 else None
         word = " ".join(words[:-1] if level else words)
-        level = level or next((c.level for c in target.candidates if c.word == word), None)
-        if level is None:
-            known = load_levels(project.settings.candidates.levels, project.folder)
-            level = known.level(word, target.pos)
-        yield Edit(action="add", target=int(target.id), candidate=word, level=level)
+        yield Edit(action="add", target=target, candidate=word, level=level)
+
+
+def _write(db: Connection, stored: dict[int, Vetted], wanted: dict[int, Vetted], most: int) -> None:
+    for id in wanted:
+        write_vetted(db, id, stored[id], wanted[id])
+    if any(_size(stored[id]) != _size(wanted[id]) for id in wanted):
+        pack_drafts(db, most)
+
+
+def _size(target: Vetted) -> int:
+    return 0 if target.own["withdrawn"] else len(target.candidates)
+
+
+def _without_ids(target: Vetted) -> object:
+    rows = (target.candidates, target.removed)
+    return target.own, [{word: row | {"id": None} for word, row in it.items()} for it in rows]
+
+
+class _Revision:
+    """Edits, worked out in memory. `made` are those that change something."""
+
+    def __init__(
+        self, db: Connection, edits: Sequence[Edit], most: int, levels: Callable[[], Levels]
+    ) -> None:
+        self._db, self._levels = db, levels
+        self.stored = read_vetted(db, {edit.target for edit in edits if 0 < edit.target < 2**31})
+        self.wanted = deepcopy(self.stored)
+        self.counts = Counter[str]()
+        self.made: list[Edit] = []
+        by_target = defaultdict(list)
+        for edit in edits:
+            if edit.target not in self.stored:
+                raise EditError(edit, "does not exist; cefrlp dump targets lists the ids.")
+            target = self.wanted[edit.target]
+            if change := self._apply(edit, target):
+                if target.opened and edit.action != "keep":
+                    raise EditError(edit, _OPEN)
+                self.counts[change] += 1
+                self.made.append(edit)
+                by_target[edit.target].append(edit)
+        for id, made in by_target.items():
+            self._settle(made[-1], self.stored[id], self.wanted[id], most)
+
+    def _apply(self, edit: Edit, target: Vetted) -> str | None:
+        """Which count the edit adds to, if it changes anything."""
+        if edit.action == "put back" and edit.candidate is None:
+            return _set(target.own, withdrawn=False) and "targets_put_back"
+        if target.own["withdrawn"]:
+            return None
+        if edit.action == "keep":
+            return _set(target.own, vetted=True) and "targets_kept"
+        if edit.candidate is not None:
+            return self._apply_to_candidate(edit, target, _own_spelling(edit.candidate, target))
+        if edit.action == "remove":
+            return _set(target.own, withdrawn=True) and "targets_removed"
+        return _set_level(edit, target.own)
+
+    def _apply_to_candidate(self, edit: Edit, target: Vetted, word: str) -> str | None:
+        if edit.action == "remove":
+            if word not in target.candidates:
+                return None
+            target.removed[word] = target.candidates.pop(word)
+            return "candidates_removed"
+        if word in target.candidates:
+            as_it_is = edit.action != "level" and edit.level is None
+            return None if as_it_is else _set_level(edit, target.candidates[word])
+        if word in target.removed:
+            if edit.action == "level":
+                return None
+            target.candidates[word] = target.removed.pop(word)
+            if edit.level:
+                _set_level(edit, target.candidates[word])
+            return "candidates_added"
+        if edit.action != "add":
+            raise EditError(edit, f"has no candidate {word!r}.")
+        target.candidates[word] = self._new_candidate(edit, word, target.candidates)
+        return "candidates_added"
+
+    def _new_candidate(self, edit: Edit, word: str, others: Iterable[str]) -> Fields:
+        [target] = read_targets(self._db, ids=[edit.target], withdrawn=True)
+        _check_new_word(edit, word, target, others)
+        row: Fields = {"target_id": edit.target, "word": word, "origin": "curator"}
+        if edit.level:
+            return row | {"level": edit.level, "level_source": LevelSource.OWN}
+        if not (level := self._levels().level(word, target.pos)):
+            raise EditError(edit, f"needs a level for {word!r}, from A1 to C2. No list has one.")
+        return row | {"level": level, "level_source": None}
+
+    def _settle(self, edit: Edit, stored: Vetted, wanted: Vetted, most: int) -> None:
+        """Refuse too many candidates. A target that is left with none is removed instead."""
+        if (size := _size(wanted)) > max(most, _size(stored)):
+            raise EditError(edit, f"would have {size} candidates, and a set holds {most}.")
+        if not wanted.candidates:
+            if not stored.candidates and not wanted.own["withdrawn"]:
+                raise EditError(edit, "has no candidate left, so it needs one added.")
+            # It keeps them, so that it is whole if it is put back.
+            wanted.candidates, wanted.removed = stored.candidates, stored.removed
+            self.counts["targets_removed"] += bool(_set(wanted.own, withdrawn=True))
+
+
+def _set(row: Fields, **values: object) -> Literal[True] | None:
+    """True if that changed the row."""
+    if values.items() <= row.items():
+        return None
+    row.update(values)
+    return True
+
+
+def _set_level(edit: Edit, row: Fields) -> str | None:
+    if edit.level is None:
+        raise EditError(edit, f"needs a level for {edit.candidate or 'itself'}: A1 to C2.")
+    if row["level"] == edit.level:
+        return None
+    row.update(level=edit.level, level_source=LevelSource.OWN)
+    return "levels_changed"
+
+
+def _own_spelling(word: str, target: Vetted) -> str:
+    """The target's candidate that differs from `word` only in case, or else the word."""
+    word, known = unicodedata.normalize("NFC", word), [*target.candidates, *target.removed]
+    alike = (own for own in known if own.casefold() == word.casefold())
+    return word if word in known else next(alike, word)
+
+
+def _check_new_word(edit: Edit, word: str, target: Target, others: Iterable[str]) -> None:
+    def refuse(why: str) -> EditError:
+        return EditError(edit, f"cannot have {word[:_LONGEST]!r}{why}.")
+
+    def shown(candidate: str) -> str:
+        return substitute(target, candidate).word.casefold()
+
+    plain = word.split(" ") == word.split() and word.isprintable() and '"' not in word
+    if not (plain and any(map(str.isalnum, word)) and len(word) <= _LONGEST):
+        raise refuse("; a candidate is a word or phrase on one line")
+    if re.search(r"[,;]|\b[ABC][12]\b", word, re.IGNORECASE):
+        raise refuse("; give each candidate by itself, and its level apart from it")
+    if {word.casefold(), shown(word)} & {target.lemma.casefold(), target.word.casefold()}:
+        raise refuse(", which is the target itself")
+    if twin := next((other for other in others if shown(other) == shown(word)), None):
+        raise refuse(f", which annotators would see just as they see {twin!r}")

@@ -11,6 +11,7 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 from websockets.exceptions import WebSocketException
 
 from cefrlp.annotation_ui.server import stop_look_ups, streamlit_options
+from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.settings.ui import UiSettings
 from cefrlp.store.schema.annotation import annotators, assignments, judgments
@@ -87,6 +88,13 @@ def test_an_unknown_origin_is_refused_without_a_look_up(monkeypatch):
     monkeypatch.setattr(net_util, "get_external_ip", look_up)
     stop_look_ups()
     assert not is_url_from_allowed_origins("https://elsewhere.example")
+
+
+def test_a_streamlit_whose_look_ups_are_renamed_is_refused(monkeypatch):
+    monkeypatch.delattr(net_util, "get_external_ip")
+    monkeypatch.setattr(net_util, "get_public_ip", lambda: None, raising=False)
+    with pytest.raises(CefrlpError, match="cannot switch off"):
+        stop_look_ups()
 
 
 def test_streamlit_knows_every_option_and_is_told_the_public_address():

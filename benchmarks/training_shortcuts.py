@@ -17,9 +17,10 @@ from training_port import PlainPort
 from cefrlp.datasets.loading import load, sample
 from cefrlp.model.context2vec.ranker import Context2vecRanker
 from cefrlp.model.corpus.prepared import PreparedCorpus
-from cefrlp.model.training.folder import Model
+from cefrlp.model.folder import Model
+from cefrlp.model.networks.sizes import Architecture
 from cefrlp.model.training.hardware import hardware_for
-from cefrlp.model.training.recipes import RECIPES, SIZES, Architecture, Preset, Runtime
+from cefrlp.model.training.presets import SCHEDULES, SIZES, Preset, Runtime
 from cefrlp.model.training.stages import pretraining
 from cefrlp.scoring.running import target_gaps
 
@@ -43,8 +44,8 @@ def main(corpus, budget):
         goal = report("plain port", port.network, tokens, port_seconds)
         for doubling in range(8):
             epochs = tokens / 4 * 2**doubling / sum(corpus.shard_tokens)
-            recipe = replace(RECIPES[Preset.COMPACT], epochs=epochs)
-            trainer = pretraining(corpus, Architecture.CONTEXT2VEC, sizes, recipe, hardware)
+            schedule = replace(SCHEDULES[Preset.COMPACT], epochs=epochs)
+            trainer = pretraining(corpus, Architecture.CONTEXT2VEC, sizes, schedule, hardware)
             start = time.process_time()
             for batch in trainer.remaining():
                 trainer.step(batch)

@@ -14,9 +14,11 @@ import torch
 from training_port import PlainPort
 
 from cefrlp.model.corpus.prepared import PreparedCorpus
+from cefrlp.model.devices import has_fast_bfloat16, keep_freed_memory
+from cefrlp.model.networks.sizes import Architecture
 from cefrlp.model.training.gpu_check import made_up_corpus
-from cefrlp.model.training.hardware import Hardware, has_fast_bfloat16, keep_freed_memory
-from cefrlp.model.training.recipes import RECIPES, SIZES, Architecture, Preset
+from cefrlp.model.training.hardware import Hardware
+from cefrlp.model.training.presets import SCHEDULES, SIZES, Preset
 from cefrlp.model.training.stages import pretraining
 
 CPU, PAPER, SIDE = torch.device("cpu"), SIZES[Preset.PAPER], 2048
@@ -37,7 +39,9 @@ def products(dtype):
 
 def ours(corpus, *, bfloat16):
     hardware = Hardware(CPU, bfloat16)
-    trainer = pretraining(corpus, Architecture.CONTEXT2VEC, PAPER, RECIPES[Preset.PAPER], hardware)
+    trainer = pretraining(
+        corpus, Architecture.CONTEXT2VEC, PAPER, SCHEDULES[Preset.PAPER], hardware
+    )
     for batch in trainer.remaining():
         trainer.step(batch)
         yield batch.tokens

@@ -14,16 +14,8 @@ import typer
 from cefrlp.cli.common import JsonOption, SeedOption, cell_text, print_json
 from cefrlp.errors import CefrlpError
 
-from .training.recipes import (
-    POST_TRAINING,
-    RECIPES,
-    SIZES,
-    Architecture,
-    Precision,
-    Preset,
-    Recipe,
-    Runtime,
-)
+from .networks.sizes import Architecture
+from .training.presets import POST_TRAINING, SCHEDULES, SIZES, Precision, Preset, Runtime, Schedule
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -130,11 +122,11 @@ def train(
     Example: cefrlp model train wikipedia --output mine --minutes 30
     """
     from .corpus.prepared import PreparedCorpus
-    from .training.folder import model_folder
+    from .folder import model_folder
     from .training.stages import pretrain
 
-    recipe = _with(
-        RECIPES[preset],
+    schedule = _with(
+        SCHEDULES[preset],
         epochs=epochs,
         batch_tokens=batch_tokens,
         subsample=subsample,
@@ -147,7 +139,7 @@ def train(
         output,
         architecture=architecture,
         sizes=SIZES[preset],
-        recipe=recipe,
+        schedule=schedule,
         runtime=Runtime(device, precision, minutes, checkpoint_minutes),
         vectors=vectors,
     )
@@ -174,15 +166,15 @@ def post_train(
     Example: cefrlp model post-train wikipedia mine
     """
     from .corpus.prepared import PreparedCorpus
-    from .training.folder import model_folder
+    from .folder import model_folder
     from .training.stages import post_train
 
-    recipe = _with(
+    schedule = _with(
         POST_TRAINING, epochs=epochs, batch_tokens=batch_tokens, table_rate=table_rate, seed=seed
     )
     runtime = Runtime(device, precision, minutes, checkpoint_minutes)
     progress = post_train(
-        PreparedCorpus(corpus), model, min_count=min_count, recipe=recipe, runtime=runtime
+        PreparedCorpus(corpus), model, min_count=min_count, schedule=schedule, runtime=runtime
     )
     _report({"folder": str(model_folder(model)), **asdict(progress)}, as_json)
 
@@ -200,7 +192,7 @@ def distil(
     Example: cefrlp model distil lexical.txt
     """
     from .context2vec.distil import ENCODERS, distil, word_list
-    from .training.vectors import write_vectors
+    from .word_vectors import write_vectors
 
     write_vectors(file, distil(word_list(), encoder or ENCODERS, units=units))
 
@@ -237,8 +229,8 @@ def export(
 
     Example: cefrlp model export bundled vectors.txt
     """
-    from .training.folder import load_model
-    from .training.vectors import write_vectors
+    from .folder import load_model
+    from .word_vectors import write_vectors
 
     write_vectors(file, load_model(model, with_pairs=pairs).word_vectors())
 
@@ -249,7 +241,7 @@ def info(model: Model = "bundled", as_json: JsonOption = False) -> None:
 
     Example: cefrlp model info bundled
     """
-    from .training.folder import load_model
+    from .folder import load_model
 
     summary = load_model(model).summary()
     if not as_json:
@@ -283,8 +275,8 @@ def check_gpu(
         raise CefrlpError(f"{check.device} does not agree with the CPU. Try --precision float32.")
 
 
-def _with(recipe: Recipe, **given: Any) -> Recipe:
-    return replace(recipe, **{name: value for name, value in given.items() if value is not None})
+def _with(schedule: Schedule, **given: Any) -> Schedule:
+    return replace(schedule, **{name: value for name, value in given.items() if value is not None})
 
 
 def _report(report: dict[str, Any], as_json: bool) -> None:

@@ -56,15 +56,17 @@ def read_vector_file(path: Path, wanted: Container[str] | None = None) -> dict[s
                 raise InputError(path, f"{line[:40]!r} has no numbers. {_FORMAT}", number)
         count += 1
         word, _, numbers = line.partition(" ")
+        if raw[0].isspace() and line.count(" ") + 1 == dimensions and _is_number(word):
+            continue  # spaCy and fastText write a vector for the space, which no token matches
         extra = numbers.count(" ") + 1 - dimensions
         if extra > 0 and not _is_number(numbers.split(" ")[extra - 1]):
             continue  # Stanford's 840B file has a few words with spaces, which no token matches
         if extra or not numbers:
             problem = f"{word[:40]!r} has {len(numbers.split())} numbers, not {dimensions}."
             raise InputError(path, f"{problem} The file is cut off, or mixes sizes.", number)
-        if count == 1 or (word not in found and (wanted is None or word in wanted)):
+        if not found or (word not in found and (wanted is None or word in wanted)):
             found[word] = _vector(numbers, path, number)
-    if not count:
+    if not found:
         raise InputError(path, f"there are no vectors. {_FORMAT}")
     if promised is not None and promised != count:
         raise InputError(path, f"the header promises {promised:,} words, and there are {count:,}.")

@@ -21,7 +21,7 @@ from cefrlp.progress import track
 from cefrlp.records import Pos
 
 from ..encoder.checkpoints import load_encoder
-from ..training.vectors import WordVectors, principal_components
+from ..word_vectors import WordVectors, principal_components
 
 ENCODERS = (
     "sentence-transformers/all-mpnet-base-v2",

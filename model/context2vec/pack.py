@@ -14,11 +14,11 @@ from cefrlp.errors import InputError
 from cefrlp.files.atomic import atomic
 
 from ..corpus.vocabulary import UNKNOWN, Vocabulary
-from ..training.folder import Model, fingerprint, load_model, model_folder, save_pairs, save_weights
-from ..training.pairs import Pairs, pair_keys
-from ..training.recipes import Architecture
-from ..training.vectors import WordVectors, read_vectors
-from .network import Context2vec
+from ..folder import Model, fingerprint, load_model, model_folder, save_pairs, save_weights
+from ..networks.context2vec import Context2vec
+from ..networks.pairs import Pairs, pair_keys
+from ..networks.sizes import Architecture
+from ..word_vectors import WordVectors, read_vectors
 
 _RIDGE = 1.0
 

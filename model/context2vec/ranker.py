@@ -11,13 +11,13 @@ from cefrlp import __version__
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.records import Target
 
-from ..corpus.targets import ParsedTarget, parse_targets
+from ..corpus.parsed_targets import ParsedTarget, parse_targets
 from ..corpus.vocabulary import UNKNOWN
-from ..training.folder import PAIRS, WEIGHTS, Model, fingerprint, load_model, model_folder
-from ..training.hardware import choose_device
-from ..training.recipes import Architecture
-from .contexts import context_vectors
-from .selection import Rule, equation_1, select
+from ..devices import choose_device
+from ..folder import PAIRS, WEIGHTS, Model, fingerprint, load_model, model_folder
+from ..networks.contexts import context_vectors
+from ..networks.sizes import Architecture
+from .rules import Rule, equation_1, select
 
 
 @dataclass(frozen=True)
@@ -123,8 +123,10 @@ class BestDependencyWord:
         ]
 
 
-def open_model(weights: str, architecture: Architecture, *, pairs: bool) -> tuple[Model, str]:
-    """A ranker's model on the best device, and the ranker's version."""
+def open_model(
+    weights: str, architecture: Architecture, device: str | None, *, pairs: bool
+) -> tuple[Model, str]:
+    """A ranker's model on its device, and the ranker's version."""
     folder = model_folder(weights)
     steps = [f"cefrlp model train CORPUS --architecture {architecture} --output {weights}"]
     post_training = f"cefrlp model post-train CORPUS {weights}"
@@ -136,7 +138,7 @@ def open_model(weights: str, architecture: Architecture, *, pairs: bool) -> tupl
         raise InputError(folder, f"this model is {model.architecture}, not {architecture}.")
     if pairs and not model.pairs:
         raise InputError(folder, f"this model has no DMSE vectors yet. Run: {post_training}")
-    model.network.to(choose_device())
+    model.network.to(choose_device(device))
     files = [folder / name for name in (WEIGHTS, *[PAIRS] * pairs)]
     return model, "-".join([__version__, *map(fingerprint, files)])
 
@@ -146,20 +148,22 @@ def refuse_variant(name: str, variant: str | None) -> None:
         raise CefrlpError(f"{name} has no variant {variant!r}; write {name} or {name}@FOLDER.")
 
 
-def context2vec(*, variant: str | None, weights: str | None, seed: int) -> Context2vecRanker:
+def context2vec(
+    *, variant: str | None, weights: str | None, seed: int, device: str | None = None
+) -> Context2vecRanker:
     refuse_variant("context2vec", variant)
-    model, version = open_model(weights or "bundled", Architecture.CONTEXT2VEC, pairs=False)
+    model, version = open_model(weights or "bundled", Architecture.CONTEXT2VEC, device, pairs=False)
     return Context2vecRanker(model, version=version)
 
 
 def context2vec_dmse(
-    *, variant: str | None, weights: str | None, seed: int
+    *, variant: str | None, weights: str | None, seed: int, device: str | None = None
 ) -> Context2vecRanker | BestDependencyWord:
     if variant not in (None, "best", *Rule):
         raise CefrlpError(
             f"context2vec+dmse has no variant {variant!r}; give can, tar, maxc or best (an oracle)."
         )
-    model, version = open_model(weights or "bundled", Architecture.CONTEXT2VEC, pairs=True)
+    model, version = open_model(weights or "bundled", Architecture.CONTEXT2VEC, device, pairs=True)
     if variant == "best":
         return BestDependencyWord(model, f"{version}-best")
     rule = Rule(variant or Rule.CAN)

@@ -12,12 +12,13 @@ from spacy.pipeline import Sentencizer
 from spacy.tokenizer import Tokenizer
 from spacy.util import compile_infix_regex
 
-from .dependencies import head_of, is_content, lemma_of, one_sentence
+from .parser import BulkParser
 
 # Rows of punctuation and tables pass a limit on words; this one stops them.
 _MAX_TOKENS_PER_WORD = 2
 # The tokeniser's time is quadratic in a run without spaces, such as inlined data.
 _MAX_PIECE = 1_000
+_CACHED_PIECES = 300_000
 
 
 @dataclass(frozen=True)
@@ -45,33 +46,32 @@ class Annotator:
     """Splits, filters and parses paragraphs."""
 
     def __init__(self, nlp: Language, *, max_words: int) -> None:
-        self._nlp = nlp
+        self._parser = BulkParser(nlp)
         self._max_words = max_words
         self._sentencizer = Sentencizer()
         # The benchmarks keep `well-known` as one token, so the corpus must too.
         infixes = [rule for rule in nlp.Defaults.infixes or () if "-|–|—" not in str(rule)]
         usual: Any = nlp.tokenizer
-        self._tokenizer = Tokenizer(nlp.vocab).from_bytes(usual.to_bytes())
+        self._tokenizer = Tokenizer(nlp.vocab, max_cache_size=_CACHED_PIECES).from_bytes(
+            usual.to_bytes()
+        )
         self._tokenizer.infix_finditer = compile_infix_regex([*infixes, "[–—]|--+"]).finditer
 
     def annotate(self, paragraphs: Iterable[str], *, parse: bool) -> Chunk:
         sentences = list(self._sentences(paragraphs))
         strings: dict[str, int] = {}
         forms = [strings.setdefault(w.lower(), len(strings)) for s in sentences for w in s]
-        lemmas, links = [], []
-        if parse:
-            docs = (one_sentence(self._nlp, words) for words in sentences)
-            for doc in self._nlp.pipe(docs, batch_size=128):
-                for token in doc:
-                    lemmas.append(strings.setdefault(lemma_of(token), len(strings)))
-                    head = head_of(token) if is_content(token) else None
-                    links.append(head.i - token.i if head is not None and is_content(head) else 0)
+        lemmas, links = [], np.zeros(0, np.int16)
+        if parse and sentences:
+            parsed = self._parser.parse(sentences)
+            lemmas = [strings.setdefault(lemma, len(strings)) for lemma in parsed.lemmas]
+            links = parsed.links()
         return Chunk(
             list(strings),
             np.cumsum([0, *map(len, sentences)], dtype=np.int64),
             np.array(forms, np.int32),
             np.array(lemmas, np.int32),
-            np.array(links, np.int16),
+            links,
         )
 
     def _sentences(self, paragraphs: Iterable[str]) -> Iterator[list[str]]:

@@ -1,5 +1,6 @@
 """Text to shards, in two passes: annotate each chunk, then count lemmas and encode."""
 
+import gc
 import hashlib
 import json
 import os
@@ -24,10 +25,11 @@ from cefrlp.files.atomic import atomic, write_text
 from cefrlp.progress import notice, track
 from cefrlp.resources import fetch, load_spacy
 
+from ..devices import keep_freed_memory
+from ..locations import locate, sole_writer
 from .annotate import Annotator, Chunk
-from .places import locate, sole_writer
 from .prepared import FORMAT, MANIFEST, PreparedCorpus, shard_file
-from .sources import chunks, source_files
+from .text_files import chunks, source_files
 from .vocabulary import count_vocabulary
 
 CHUNK_WORDS = 250_000
@@ -120,11 +122,18 @@ def _follow_parent() -> None:
 
 @cache
 def _annotator(max_words: int) -> Annotator:
+    keep_freed_memory()
     return Annotator(load_spacy(exclude=["ner"]), max_words=max_words)
 
 
 def _annotate(paragraphs: list[str], file: Path, max_words: int, parse: bool) -> None:
-    chunk = _annotator(max_words).annotate(paragraphs, parse=parse)
+    annotator = _annotator(max_words)
+    # Each collection would otherwise walk spaCy's whole vocabulary again.
+    gc.freeze()
+    try:
+        chunk = annotator.annotate(paragraphs, parse=parse)
+    finally:
+        gc.unfreeze()
     with atomic(file) as partial:
         partial.write_bytes(chunk.to_bytes())
 

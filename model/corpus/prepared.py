@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from cefrlp.errors import InputError, check_format
 
-from .places import locate
+from ..locations import locate
 from .vocabulary import Vocabulary
 
 FORMAT = 1
 MANIFEST = "corpus.json"
+
+Ints = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ from scipy import sparse
 
 from cefrlp.progress import track
 
-from ..context2vec.contexts import context_vectors
 from ..corpus.prepared import PreparedCorpus, Shard
 from ..corpus.vocabulary import BOUNDARY, UNKNOWN
-from ..training.folder import load_model
-from ..training.network import Network
+from ..folder import load_model
+from ..networks.contexts import context_vectors
+from ..networks.network import Network
 from .scode import embed_on_sphere
 from .vectors import Vectors
 

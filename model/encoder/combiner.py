@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cefrlp.lexicon import evidence
 from cefrlp.records import Target
 
-from ..training.folder import fingerprint
+from ..folder import fingerprint
 from .checkpoints import load_encoder, load_masked_model
 from .comparing import ENCODER, Comparer
 from .masking import MASKED_MODEL, MaskedModel

@@ -15,12 +15,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..context2vec.contexts import context_vectors
 from ..corpus.prepared import FORMAT, MANIFEST, PreparedCorpus, shard_file
 from ..corpus.vocabulary import SPECIAL_WORDS
+from ..networks.contexts import context_vectors
+from ..networks.sizes import Architecture, Sizes
 from .hardware import Hardware, hardware_for
 from .objective import Noise
-from .recipes import RECIPES, Architecture, Preset, Recipe, Runtime, Sizes
+from .presets import SCHEDULES, Preset, Runtime, Schedule
 from .stages import post_training, pretraining
 from .trainer import Trainer
 
@@ -45,12 +46,12 @@ class DeviceCheck:
 def check_device(
     runtime: Runtime, sizes: Sizes, *, words: int, batch_tokens: int, seconds: float
 ) -> DeviceCheck:
-    recipe = replace(RECIPES[Preset.PAPER], epochs=10**6, batch_tokens=batch_tokens)
+    schedule = replace(SCHEDULES[Preset.PAPER], epochs=10**6, batch_tokens=batch_tokens)
     with hardware_for(runtime) as hardware, TemporaryDirectory() as folder:
         small = made_up_corpus(Path(folder, "small"), words=1_000, tokens=20_000)
-        errors = _errors(small, sizes, replace(recipe, epochs=1, batch_tokens=500), hardware)
+        errors = _errors(small, sizes, replace(schedule, epochs=1, batch_tokens=500), hardware)
         large = made_up_corpus(Path(folder, "large"), words=words, tokens=200 * batch_tokens)
-        trainer = pretraining(large, Architecture.CONTEXT2VEC, sizes, recipe, hardware)
+        trainer = pretraining(large, Architecture.CONTEXT2VEC, sizes, schedule, hardware)
         speed = tokens_per_second(trainer, seconds, warm_up=_WARM_UP_STEPS)
         cuda = hardware.device.type == "cuda"
         syncs = _syncs(trainer) if cuda else None
@@ -113,10 +114,10 @@ class _HostNoise(Noise):
 
 
 def _errors(
-    corpus: PreparedCorpus, sizes: Sizes, recipe: Recipe, hardware: Hardware
+    corpus: PreparedCorpus, sizes: Sizes, schedule: Schedule, hardware: Hardware
 ) -> dict[str, float]:
     cpu = Hardware(torch.device("cpu"), bfloat16=False)
-    expected, found = (_results(corpus, sizes, recipe, each) for each in (cpu, hardware))
+    expected, found = (_results(corpus, sizes, schedule, each) for each in (cpu, hardware))
     return {
         name: float((found[name] - result).norm().div(result.norm()).nan_to_num(1))
         for name, result in expected.items()
@@ -124,14 +125,14 @@ def _errors(
 
 
 def _results(
-    corpus: PreparedCorpus, sizes: Sizes, recipe: Recipe, hardware: Hardware
+    corpus: PreparedCorpus, sizes: Sizes, schedule: Schedule, hardware: Hardware
 ) -> dict[str, Tensor]:
-    trainer = pretraining(corpus, Architecture.CONTEXT2VEC, sizes, recipe, hardware)
+    trainer = pretraining(corpus, Architecture.CONTEXT2VEC, sizes, schedule, hardware)
     network = deepcopy(trainer.objective.network).requires_grad_(False).to(hardware.device)
     sentences = [words.tolist() for words in corpus.shard(0).sentences()[:50]]
     results = {"ranking": context_vectors(network, sentences, [[3]] * len(sentences)).cpu()}
     results["pre-training"] = _change(trainer)
-    results["post-training"] = _change(post_training(corpus, network, 2, recipe, hardware)[0])
+    results["post-training"] = _change(post_training(corpus, network, 2, schedule, hardware)[0])
     return results
 
 

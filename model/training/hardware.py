@@ -1,8 +1,6 @@
-"""Devices, precision, and the processes that `torchrun` starts."""
+"""Precision, and the processes that `torchrun` starts."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -13,30 +11,9 @@ from torch import Tensor, distributed
 
 from cefrlp.errors import CefrlpError
 
-from .batches import Batch
-from .recipes import Precision, Runtime
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
-
-
-def choose_device(name: str = "auto") -> torch.device:
-    """`auto` is CUDA, else MPS, else the CPU. Under `torchrun`, each process has its own GPU."""
-    counts = {"cuda": torch.cuda.device_count(), "mps": torch.backends.mps.is_available(), "cpu": 1}
-    if name == "auto":
-        name = next(kind for kind, count in counts.items() if count)
-    kind, _, number = name.partition(":")
-    if kind not in counts or (number and not number.isdecimal()):
-        raise CefrlpError(f"{name!r} is not a device; give auto, cpu, mps, cuda or cuda:N.")
-    index = int(number or os.environ.get("LOCAL_RANK", "0")) if kind == "cuda" else 0
-    if index >= counts[kind]:
-        raise CefrlpError(f"PyTorch {torch.__version__} finds no {kind}:{index} on this machine.")
-    return torch.device(kind, index) if kind == "cuda" else torch.device(kind)
-
-
-def has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.get_device_capability(device) >= (8, 0)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+from ..devices import choose_device, has_fast_bfloat16, keep_freed_memory
+from .minibatches import Minibatch
+from .presets import Precision, Runtime
 
 
 @dataclass(frozen=True)
@@ -55,15 +32,13 @@ class Hardware:
             self.bfloat16 and self.device.type == "cpu" and not has_fast_bfloat16(self.device)
         )
         with (
-            torch.backends.mkldnn.flags(enabled=False, allow_tf32=None)
-            if emulated
-            else nullcontext(),
+            _without_onednn() if emulated else nullcontext(),
             torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16),
         ):
             yield
 
-    def feed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        """Batches on the device. For CUDA, a thread builds and pins the next one meanwhile."""
+    def feed(self, batches: Iterator[Minibatch]) -> Iterator[Minibatch]:
+        """Minibatches on the device. For CUDA, a thread builds and pins the next one meanwhile."""
         if self.device.type != "cuda":
             yield from (batch.map(lambda tensor: tensor.to(self.device)) for batch in batches)
             return
@@ -121,9 +96,11 @@ def hardware_for(runtime: Runtime) -> Iterator[Hardware]:
             distributed.destroy_process_group()
 
 
-def keep_freed_memory() -> None:
-    """Have glibc reuse a step's buffers; it would return them, and fault them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+@contextmanager
+def _without_onednn() -> Iterator[None]:
+    before = torch.backends.mkldnn.enabled
+    torch.backends.mkldnn.enabled = False
+    try:
+        yield
+    finally:
+        torch.backends.mkldnn.enabled = before

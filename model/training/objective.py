@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, softplus
 
-from .batches import Batch, Ints
-from .network import Network, Table
+from ..corpus.prepared import Ints
+from ..networks.network import Network, Table
+from .minibatches import Minibatch
 
 NEGATIVES, SMOOTHING = 10, 0.75  # Table 5
 _GATHER_ROWS = 128  # tokens whose vectors fit in a CPU's cache together
@@ -43,7 +44,7 @@ class NegativeSampling(nn.Module):
         super().__init__()
         self.network, self.table, self.noise = network, table, noise
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Minibatch) -> Tensor:
         contexts = self.network.contexts(batch.words, batch.positions)  # [..., N, D]
         noise = self.noise.draw((batch.examples, NEGATIVES), batch.noise_seed, batch.share)
         ids = torch.cat([batch.labels[:, None], noise], 1).expand(*contexts.shape[:-1], -1)

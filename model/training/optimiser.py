@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from .network import Table
-from .recipes import Recipe
+from ..networks.network import Table
+from .presets import Schedule
 
 _WARM_UP = 0.01
 
@@ -24,8 +24,8 @@ class Optimiser:
     are the same update, and a table's state is one number a word where Adam's is two tables more.
     """
 
-    def __init__(self, module: nn.Module, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, module: nn.Module, schedule: Schedule) -> None:
+        self._schedule = schedule
         self.parameters = {name: p for name, p in module.named_parameters() if p.requires_grad}
         priors = {f"{n}.weight": m.prior for n, m in module.named_modules() if isinstance(m, Table)}
         self._squares = {
@@ -45,9 +45,9 @@ class Optimiser:
     @torch.no_grad()
     def step(self, progress: float) -> None:
         rate = rate_at(progress)
-        self._adam(rate * self._recipe.learning_rate)
+        self._adam(rate * self._schedule.learning_rate)
         for name, squares in self._squares.items():
-            _adagrad(self.parameters[name], squares, rate * self._recipe.table_rate)
+            _adagrad(self.parameters[name], squares, rate * self._schedule.table_rate)
         for parameter in self.parameters.values():
             parameter.grad = None
 

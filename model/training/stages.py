@@ -14,10 +14,8 @@ from torch.nn.functional import normalize
 from cefrlp.errors import InputError
 from cefrlp.progress import notice
 
-from ..corpus.places import sole_writer
-from ..corpus.prepared import PreparedCorpus
-from .batches import Batches, Ints, keep_rates, word_examples
-from .folder import (
+from ..corpus.prepared import Ints, PreparedCorpus
+from ..folder import (
     BUNDLED,
     NETWORKS,
     PAIRS,
@@ -29,13 +27,17 @@ from .folder import (
     save_pairs,
     save_weights,
 )
+from ..locations import sole_writer
+from ..networks.network import Network, Table
+from ..networks.pairs import Pairs
+from ..networks.sizes import Architecture, Sizes
+from ..word_vectors import principal_components, read_vectors
 from .hardware import Hardware, hardware_for
-from .network import Network, Table
+from .minibatches import Minibatches, keep_rates, word_examples
 from .objective import SMOOTHING, NegativeSampling, Noise
-from .pairs import Pairs, count_pairs, pair_examples
-from .recipes import POST_TRAINING, Architecture, Recipe, Runtime, Sizes
+from .pair_examples import count_pairs, pair_examples
+from .presets import POST_TRAINING, Runtime, Schedule
 from .trainer import Progress, Trainer, check_same_run
-from .vectors import principal_components, read_vectors
 
 _POST_CHECKPOINT = "post-train.checkpoint.safetensors"
 _STARTING_LENGTH = 2.0
@@ -46,23 +48,25 @@ def pretraining(
     corpus: PreparedCorpus,
     architecture: Architecture,
     sizes: Sizes,
-    recipe: Recipe,
+    schedule: Schedule,
     hardware: Hardware,
     vectors: Path | None = None,
 ) -> Trainer:
     """A trainer for a new network."""
     with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(recipe.seed % 2**63)
+        torch.default_generator.manual_seed(schedule.seed % 2**63)
         network = NETWORKS[architecture](corpus.vocabulary, sizes)
     noise = np.maximum(corpus.counts, 1) ** SMOOTHING
-    log_prior = np.log(noise / keep_rates(corpus.counts, recipe.subsample))
+    log_prior = np.log(noise / keep_rates(corpus.counts, schedule.subsample))
     network.log_prior.copy_(torch.from_numpy(log_prior))
     if vectors:
         _start_from(vectors, network)
     objective = NegativeSampling(network, network.targets, Noise(corpus.counts, hardware.device))
-    examples = word_examples(corpus.counts, recipe.subsample)
+    examples = word_examples(corpus.counts, schedule.subsample)
     return Trainer(
-        objective, Batches(corpus, range(len(corpus.shard_tokens)), examples, recipe), hardware
+        objective,
+        Minibatches(corpus, range(len(corpus.shard_tokens)), examples, schedule),
+        hardware,
     )
 
 
@@ -72,14 +76,19 @@ def pretrain(
     *,
     architecture: Architecture = Architecture.CONTEXT2VEC,
     sizes: Sizes,
-    recipe: Recipe,
+    schedule: Schedule,
     runtime: Runtime = _ANYWHERE,
     vectors: Path | None = None,
 ) -> Progress:
     """Train a network into `output`, or carry on from its checkpoint there."""
     settings: dict[str, Any] = {"stage": "train", "architecture": architecture}
     start = vectors and vectors.is_file() and fingerprint(vectors)
-    settings |= {"corpus": corpus.fingerprint, "vectors": start, **asdict(sizes), **asdict(recipe)}
+    settings |= {
+        "corpus": corpus.fingerprint,
+        "vectors": start,
+        **asdict(sizes),
+        **asdict(schedule),
+    }
     folder = model_folder(output)
     checkpoint = folder / "train.checkpoint.safetensors"
     with _training_in(folder, runtime) as hardware:
@@ -87,7 +96,7 @@ def pretrain(
             history = load_model(folder, with_pairs=False).history
             if done := _finished(folder / WEIGHTS, history, settings, checkpoint):
                 return done
-        trainer = pretraining(corpus, architecture, sizes, recipe, hardware, vectors)
+        trainer = pretraining(corpus, architecture, sizes, schedule, hardware, vectors)
         progress = trainer.run(runtime, checkpoint, settings)
         if hardware.rank == 0:
             if (folder / PAIRS).exists():
@@ -99,7 +108,7 @@ def pretrain(
 
 
 def post_training(
-    corpus: PreparedCorpus, network: Network, min_count: int, recipe: Recipe, hardware: Hardware
+    corpus: PreparedCorpus, network: Network, min_count: int, schedule: Schedule, hardware: Hardware
 ) -> tuple[Trainer, Ints]:
     """A trainer for a frozen network's pairs, each begun as its word's vector; and their keys."""
     keys, counts = count_pairs(corpus, min_count=min_count)
@@ -107,7 +116,7 @@ def post_training(
         raise InputError(corpus.folder, f"no pair occurs {min_count} times; lower --min-count.")
     table = Table(network.targets.weight[torch.from_numpy(keys >> 32)], prior=network.targets.prior)
     objective = NegativeSampling(network, table, Noise(counts, hardware.device))
-    batches = Batches(corpus, corpus.parsed, pair_examples(keys), recipe)
+    batches = Minibatches(corpus, corpus.parsed, pair_examples(keys), schedule)
     return Trainer(objective, batches, hardware), keys
 
 
@@ -116,7 +125,7 @@ def post_train(
     model_name: str | os.PathLike[str],
     *,
     min_count: int = 5,
-    recipe: Recipe = POST_TRAINING,
+    schedule: Schedule = POST_TRAINING,
     runtime: Runtime = _ANYWHERE,
 ) -> Progress:
     """Give each frequent (word, dependency-word) pair a vector. The weights are only read."""
@@ -124,14 +133,14 @@ def post_train(
     model = load_model(model_name)
     _check_fit(model, folder, corpus)
     settings: dict[str, Any] = {"stage": "post-train", "weights": fingerprint(folder / WEIGHTS)}
-    settings |= {"corpus": corpus.fingerprint, "min_count": min_count, **asdict(recipe)}
+    settings |= {"corpus": corpus.fingerprint, "min_count": min_count, **asdict(schedule)}
     checkpoint = folder / _POST_CHECKPOINT
     with _training_in(folder, runtime) as hardware:
         if model.pairs and (
             done := _finished(folder / PAIRS, model.pair_history, settings, checkpoint)
         ):
             return done
-        trainer, keys = post_training(corpus, model.network, min_count, recipe, hardware)
+        trainer, keys = post_training(corpus, model.network, min_count, schedule, hardware)
         progress = trainer.run(runtime, checkpoint, settings)
         if hardware.rank == 0:
             vectors = trainer.objective.table.weight.detach().cpu()

@@ -17,12 +17,12 @@ from torch import Tensor
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.progress import notice
 
-from .batches import Batch, Batches
+from ..tensor_files import read_tensors, write_tensors
 from .hardware import Hardware
+from .minibatches import Minibatch, Minibatches
 from .objective import NegativeSampling
 from .optimiser import Optimiser
-from .recipes import Runtime
-from .tensor_files import read_tensors, write_tensors
+from .presets import Runtime
 
 _REPORT_SECONDS = 15
 
@@ -54,19 +54,21 @@ def check_same_run(file: Path, stored: dict[str, Any], wanted: dict[str, Any]) -
 class Trainer:
     """Trains whatever in `objective` requires a gradient."""
 
-    def __init__(self, objective: NegativeSampling, batches: Batches, hardware: Hardware) -> None:
+    def __init__(
+        self, objective: NegativeSampling, batches: Minibatches, hardware: Hardware
+    ) -> None:
         self.objective = objective.to(hardware.device)
         self.batches = replace(batches, rank=hardware.rank, processes=hardware.processes)
         self.hardware = hardware
-        self.optimiser = Optimiser(objective, batches.recipe)
+        self.optimiser = Optimiser(objective, batches.schedule)
         self.progress = Progress()
         self.interrupted = False
         self._total = batches.total_tokens
 
-    def remaining(self) -> Iterator[Batch]:
+    def remaining(self) -> Iterator[Minibatch]:
         return self.hardware.feed(self.batches.from_step(self.progress.steps))
 
-    def step(self, batch: Batch) -> Tensor:
+    def step(self, batch: Minibatch) -> Tensor:
         """One update. It reads nothing back from the device, so the host runs ahead."""
         with self.hardware.autocast():
             loss: Tensor = self.objective(batch)

@@ -6,11 +6,11 @@ import numpy as np
 
 from cefrlp.model.corpus.prepared import PreparedCorpus, shard_file
 from cefrlp.model.corpus.vocabulary import SPECIAL_WORDS
-from cefrlp.model.training.recipes import SIZES, Preset, Recipe, Runtime
+from cefrlp.model.training.presets import SIZES, Preset, Runtime, Schedule
 from cefrlp.records import Candidate, Pos, Target
 
 TINY = SIZES[Preset.TINY]
-QUICK = Recipe(epochs=1, batch_tokens=200, learning_rate=1e-2)
+QUICK = Schedule(epochs=1, batch_tokens=200, learning_rate=1e-2)
 CPU = Runtime("cpu", "float32")
 
 # Each topic's adjectives, nouns and verbs. Words in one list are interchangeable.

@@ -8,8 +8,8 @@ import pytest
 
 from cefrlp.datasets.loading import load, sample
 from cefrlp.model.context2vec.ranker import Context2vecRanker
-from cefrlp.model.corpus.targets import parse_targets
-from cefrlp.model.training.folder import BUNDLED, load_model
+from cefrlp.model.corpus.parsed_targets import parse_targets
+from cefrlp.model.folder import BUNDLED, load_model
 from cefrlp.scoring.running import measure_targets
 
 

@@ -1,13 +1,13 @@
 import pytest
 import torch
 
-from cefrlp.model.baselines.cbow import Cbow
-from cefrlp.model.baselines.elmo import Elmo
-from cefrlp.model.context2vec.contexts import context_vectors, substitutes
-from cefrlp.model.context2vec.network import Context2vec
 from cefrlp.model.corpus.vocabulary import BOUNDARY, SPECIAL_WORDS, UNKNOWN, Vocabulary
-from cefrlp.model.training.folder import load_model
-from cefrlp.model.training.recipes import SIZES, Preset
+from cefrlp.model.folder import load_model
+from cefrlp.model.networks.cbow import Cbow
+from cefrlp.model.networks.context2vec import Context2vec
+from cefrlp.model.networks.contexts import context_vectors, substitutes
+from cefrlp.model.networks.elmo import Elmo
+from cefrlp.model.training.presets import SIZES, Preset
 from cefrlp.model.training.stages import pretrain
 from tests.model import toy
 
@@ -72,7 +72,7 @@ def test_mixed_lengths_come_back_in_order():
 
 def test_substitutes_are_the_words_that_the_corpus_has_there(tmp_path):
     corpus = toy.write_corpus(tmp_path / "corpus", each=2_000)
-    pretrain(corpus, tmp_path, sizes=toy.TINY, recipe=toy.QUICK, runtime=toy.CPU)
+    pretrain(corpus, tmp_path, sizes=toy.TINY, schedule=toy.QUICK, runtime=toy.CPU)
     network = load_model(tmp_path).network
     sentence = network.vocabulary.ids(["the", "furry", "dog", "sleep", "."])
     ids, probabilities = substitutes(network, [sentence], top=3)

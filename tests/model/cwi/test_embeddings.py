@@ -35,8 +35,8 @@ def test_interchangeable_words_come_out_nearest(cli, tmp_path, kind):
     corpus = toy.write_corpus(tmp_path / "corpus")
     command = ["cwi", "embed", kind, corpus.folder, "--dimensions", 8, "--contexts", 60]
     if kind == "scode":
-        recipe = replace(toy.QUICK, epochs=4)
-        pretrain(corpus, tmp_path / "model", sizes=toy.TINY, recipe=recipe, runtime=toy.CPU)
+        schedule = replace(toy.QUICK, epochs=4)
+        pretrain(corpus, tmp_path / "model", sizes=toy.TINY, schedule=schedule, runtime=toy.CPU)
         command += ["--context2vec", tmp_path / "model"]
     for name in ("first.txt", "again.txt"):
         cli(*command, "--output", tmp_path / name)

@@ -12,9 +12,9 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from cefrlp.errors import InputError
-from cefrlp.model.training.folder import PAIRS, WEIGHTS, load_model, save_weights
-from cefrlp.model.training.tensor_files import as_int8, read_tensors, write_tensors
-from cefrlp.model.training.vectors import read_vectors
+from cefrlp.model.folder import PAIRS, WEIGHTS, load_model, save_weights
+from cefrlp.model.tensor_files import as_int8, read_tensors, write_tensors
+from cefrlp.model.word_vectors import read_vectors
 from cefrlp.scoring.lookup import find_ranker
 from tests.model import toy
 
@@ -86,6 +86,7 @@ def test_exported_vectors_read_back(cli, tmp_path):
 VECTORS = "2 2\nnull 1 -2.5\ncafé 3e-1 4\n"
 FORMS = [
     VECTORS.encode(),
+    VECTORS.replace("2 2\n", "3 2\n  5 6\n").encode(),  # with a vector for the space
     VECTORS.replace("\n", " \r\n").encode("utf-8-sig"),
     VECTORS.replace(" ", "\t").encode("utf-16"),
     (VECTORS[4:].capitalize() + "\nNULL 9 9\n").encode("cp1252"),

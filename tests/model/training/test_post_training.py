@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from cefrlp.errors import CefrlpError
-from cefrlp.model.training import pairs as pairs_module
-from cefrlp.model.training.folder import WEIGHTS, load_model
-from cefrlp.model.training.pairs import count_pairs, occurrences
+from cefrlp.model.folder import WEIGHTS, load_model
+from cefrlp.model.training import pair_examples as pairs_module
+from cefrlp.model.training.pair_examples import count_pairs, occurrences
 from cefrlp.model.training.stages import post_train, pretrain
 from cefrlp.model.training.trainer import Trainer
 from tests.model import toy
@@ -21,7 +21,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture
 def folder(corpus, tmp_path):
-    pretrain(corpus, tmp_path, sizes=toy.TINY, recipe=toy.QUICK, runtime=toy.CPU)
+    pretrain(corpus, tmp_path, sizes=toy.TINY, schedule=toy.QUICK, runtime=toy.CPU)
     return tmp_path
 
 
@@ -50,21 +50,21 @@ def test_every_other_parameter_stays_bit_identical(corpus, folder, monkeypatch):
     stored, before = (folder / WEIGHTS).read_bytes(), load_model(folder).network.state_dict()
     trainers, run = [], Trainer.run
     monkeypatch.setattr(Trainer, "run", lambda self, *a: trainers.append(self) or run(self, *a))
-    post_train(corpus, folder, recipe=toy.QUICK, runtime=toy.CPU)
+    post_train(corpus, folder, schedule=toy.QUICK, runtime=toy.CPU)
     torch.testing.assert_close(trainers[0].objective.network.state_dict(), before, rtol=0, atol=0)
     assert (folder / WEIGHTS).read_bytes() == stored
     assert load_model(folder).pairs.differences.any(1).all()
 
 
 def test_a_pair_starts_from_its_word_s_vector(corpus, folder):
-    post_train(corpus, folder, recipe=replace(toy.QUICK, table_rate=0), runtime=toy.CPU)
+    post_train(corpus, folder, schedule=replace(toy.QUICK, table_rate=0), runtime=toy.CPU)
     assert not load_model(folder).pairs.differences.any()
 
 
 def test_pairs_tell_the_senses_apart(corpus, tmp_path):
-    folder, recipe = tmp_path, replace(toy.QUICK, epochs=5)
-    pretrain(corpus, folder, sizes=toy.TINY, recipe=recipe, runtime=toy.CPU)
-    post_train(corpus, folder, recipe=toy.QUICK, runtime=toy.CPU)
+    folder, schedule = tmp_path, replace(toy.QUICK, epochs=5)
+    pretrain(corpus, folder, sizes=toy.TINY, schedule=schedule, runtime=toy.CPU)
+    post_train(corpus, folder, schedule=toy.QUICK, runtime=toy.CPU)
     exported = load_model(folder).word_vectors()
 
     def nearer(word):

@@ -11,13 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cefrlp.errors import CefrlpError
-from cefrlp.model.training import batches as batches_module
-from cefrlp.model.training.batches import Batches, keep_rates, word_examples
-from cefrlp.model.training.hardware import Hardware, choose_device
-from cefrlp.model.training.network import Table
+from cefrlp.model.devices import choose_device
+from cefrlp.model.networks.network import Table
+from cefrlp.model.networks.sizes import Architecture
+from cefrlp.model.training import minibatches as batches_module
+from cefrlp.model.training.hardware import Hardware
+from cefrlp.model.training.minibatches import Minibatches, keep_rates, word_examples
 from cefrlp.model.training.objective import Noise, row_dots
 from cefrlp.model.training.optimiser import Optimiser, rate_at
-from cefrlp.model.training.recipes import Architecture, Recipe
+from cefrlp.model.training.presets import Schedule
 from cefrlp.model.training.stages import pretraining
 from tests.model import toy
 
@@ -30,8 +32,8 @@ def corpus(tmp_path_factory):
 
 
 def batches(corpus, **changes):
-    recipe = replace(toy.QUICK, **changes)
-    return Batches(corpus, range(3), word_examples(corpus.counts, recipe.subsample), recipe)
+    schedule = replace(toy.QUICK, **changes)
+    return Minibatches(corpus, range(3), word_examples(corpus.counts, schedule.subsample), schedule)
 
 
 def sentences(stream):
@@ -61,8 +63,8 @@ def test_the_processes_shares_make_up_each_step(corpus, batch_tokens):
 
 @pytest.mark.parametrize("architecture", Architecture)
 def test_a_step_without_examples_has_zero_gradients(corpus, architecture):
-    recipe = replace(toy.QUICK, subsample=1e-30)
-    trainer = pretraining(corpus, architecture, toy.TINY, recipe, Hardware(CPU, False))
+    schedule = replace(toy.QUICK, subsample=1e-30)
+    trainer = pretraining(corpus, architecture, toy.TINY, schedule, Hardware(CPU, False))
     trainer.objective(next(trainer.remaining())).backward()
     assert not any(p.grad.to_dense().any() for p in trainer.objective.parameters())
 
@@ -107,7 +109,7 @@ def test_the_loss_is_negative_sampling(corpus):
 @pytest.mark.parametrize("sparse", [True, False])
 def test_a_gpu_s_dense_update_is_the_cpu_s_sparse_one(sparse):
     module = torch.nn.ModuleDict({"table": Table(torch.zeros(3, 2), prior=11)})
-    optimiser = Optimiser(module, Recipe(table_rate=2))
+    optimiser = Optimiser(module, Schedule(table_rate=2))
     rows = torch.nn.functional.embedding(
         torch.tensor([2, 0, 2]), module["table"].weight, sparse=sparse
     )

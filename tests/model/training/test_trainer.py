@@ -10,10 +10,10 @@ import pytest
 import torch
 
 from cefrlp.errors import CefrlpError
-from cefrlp.model.corpus.places import sole_writer
+from cefrlp.model.folder import PAIRS, WEIGHTS, load_model
+from cefrlp.model.locations import sole_writer
+from cefrlp.model.networks.sizes import Architecture
 from cefrlp.model.training import trainer as trainer_module
-from cefrlp.model.training.folder import PAIRS, WEIGHTS, load_model
-from cefrlp.model.training.recipes import Architecture
 from cefrlp.model.training.stages import post_train, pretrain
 from cefrlp.model.training.trainer import Trainer
 from tests.model import toy
@@ -24,8 +24,8 @@ def corpus(tmp_path_factory):
     return toy.write_corpus(tmp_path_factory.mktemp("toy") / "corpus")
 
 
-def train(corpus, folder, recipe=toy.QUICK, runtime=toy.CPU, **options):
-    return pretrain(corpus, folder, sizes=toy.TINY, recipe=recipe, runtime=runtime, **options)
+def train(corpus, folder, schedule=toy.QUICK, runtime=toy.CPU, **options):
+    return pretrain(corpus, folder, sizes=toy.TINY, schedule=schedule, runtime=runtime, **options)
 
 
 def tensors(folder):
@@ -96,9 +96,9 @@ def test_post_training_resumes_exactly(corpus, tmp_path):
     for name, minutes in [("whole", None), ("broken", 1e-9)]:
         train(corpus, tmp_path / name, replace(toy.QUICK, epochs=0.2))
         post_train(
-            corpus, tmp_path / name, recipe=toy.QUICK, runtime=replace(toy.CPU, minutes=minutes)
+            corpus, tmp_path / name, schedule=toy.QUICK, runtime=replace(toy.CPU, minutes=minutes)
         )
-    assert post_train(corpus, tmp_path / "broken", recipe=toy.QUICK, runtime=toy.CPU).steps > 1
+    assert post_train(corpus, tmp_path / "broken", schedule=toy.QUICK, runtime=toy.CPU).steps > 1
     assert_same(tmp_path / "whole", tmp_path / "broken")
 
 
@@ -149,12 +149,12 @@ def test_two_torchrun_processes_match_one(corpus, tmp_path):
         "from tests.model import toy\n"
         "corpus, folder = PreparedCorpus(sys.argv[1]), sys.argv[2]\n"
         "d.init_process_group('gloo')\n"
-        "pretrain(corpus, folder, sizes=toy.TINY, recipe=toy.QUICK, runtime=toy.CPU)\n"
-        "post_train(corpus, folder, recipe=toy.QUICK, runtime=toy.CPU)\n"
+        "pretrain(corpus, folder, sizes=toy.TINY, schedule=toy.QUICK, runtime=toy.CPU)\n"
+        "post_train(corpus, folder, schedule=toy.QUICK, runtime=toy.CPU)\n"
         "d.destroy_process_group()\n"  # or gloo's threads can abort the process as it exits
     )
     train(corpus, tmp_path / "one")
-    post_train(corpus, tmp_path / "one", recipe=toy.QUICK, runtime=toy.CPU)
+    post_train(corpus, tmp_path / "one", schedule=toy.QUICK, runtime=toy.CPU)
     train(corpus, tmp_path / "two", runtime=replace(toy.CPU, minutes=1e-9))
     torchrun(script, corpus.folder, tmp_path / "two")
     assert_same(tmp_path / "one", tmp_path / "two", 1e-4)

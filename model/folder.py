@@ -12,19 +12,19 @@ import torch
 
 from cefrlp.errors import InputError
 
-from ..baselines.cbow import Cbow
-from ..baselines.elmo import Elmo
-from ..context2vec.network import Context2vec
-from ..corpus.places import locate
-from ..corpus.vocabulary import Vocabulary
-from .network import Network
-from .pairs import Pairs
-from .recipes import Architecture, Sizes
+from .corpus.vocabulary import Vocabulary
+from .locations import locate
+from .networks.cbow import Cbow
+from .networks.context2vec import Context2vec
+from .networks.elmo import Elmo
+from .networks.network import Network
+from .networks.pairs import Pairs
+from .networks.sizes import Architecture, Sizes
 from .tensor_files import as_int8, read_tensors, write_tensors
-from .vectors import WordVectors
+from .word_vectors import WordVectors
 
 WEIGHTS, PAIRS = "weights.safetensors", "pairs.safetensors"
-BUNDLED = Path(__file__).parents[1] / "context2vec" / "bundled"
+BUNDLED = Path(__file__).parent / "context2vec" / "bundled"
 NETWORKS: dict[Architecture, type[Network]] = {
     Architecture.CONTEXT2VEC: Context2vec,
     Architecture.DMSE: Cbow,

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import Vocabulary
-from ..training.network import Network, Table, mirror, preceding, states_at
-from ..training.recipes import Sizes
+from .network import Network, Table, mirror, preceding, states_at
+from .sizes import Sizes
 
 _EMBEDDING_SCALE = 0.3
 

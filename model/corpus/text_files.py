@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import html
 import json
 import lzma
 import re
@@ -21,6 +22,7 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 }
 _SAMPLE_LINES = 200
 _WRAP_COLUMN = 120
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,10});")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
 
 
@@ -85,7 +87,7 @@ def _tagged_articles(lines: Iterator[str]) -> Iterator[str]:
         if line.startswith("<doc "):
             next(lines, None)  # the title
         elif line != "</doc>":
-            yield line
+            yield _unescaped(line)
 
 
 def _json_articles(lines: Iterator[str], file: Path) -> Iterator[str]:
@@ -98,7 +100,12 @@ def _json_articles(lines: Iterator[str], file: Path) -> Iterator[str]:
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             problem = 'each line must be a JSON object with a "text" string.'
             raise InputError(file, problem, number) from None
-        yield from map(str.strip, text.splitlines())
+        yield from map(_unescaped, text.splitlines())
+
+
+def _unescaped(line: str) -> str:
+    """WikiExtractor escapes `&`, `<` and `>`, even in an entity that the article had."""
+    return _ENTITY.sub(lambda found: html.unescape(f"&{found[1]};"), line).strip()
 
 
 def _is_wrapped(sample: list[str]) -> bool:

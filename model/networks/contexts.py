@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ..corpus.vocabulary import SPECIAL_WORDS
-from ..training.network import Network
+from .network import Network
 
 _BATCH_TOKENS = 4_000
 _SCORED_AT_ONCE = 512

@@ -7,11 +7,11 @@ from torch import Tensor
 
 from cefrlp.records import Target
 
-from ..context2vec.ranker import Options, TrainedRanker, open_model, options, refuse_variant
-from ..context2vec.selection import cosine
-from ..corpus.targets import ParsedTarget, parse_targets
-from ..training.recipes import Architecture
-from .elmo import Elmo
+from .context2vec.ranker import Options, TrainedRanker, open_model, options, refuse_variant
+from .context2vec.rules import cosine
+from .corpus.parsed_targets import ParsedTarget, parse_targets
+from .networks.elmo import Elmo
+from .networks.sizes import Architecture
 
 
 class DmseRanker(TrainedRanker):
@@ -45,11 +45,15 @@ class ElmoRanker(TrainedRanker):
         return scores
 
 
-def dmse(*, variant: str | None, weights: str | None, seed: int) -> DmseRanker:
+def dmse(
+    *, variant: str | None, weights: str | None, seed: int, device: str | None = None
+) -> DmseRanker:
     refuse_variant("dmse", None if variant == "maxc" else variant)
-    return DmseRanker(*open_model(weights or "dmse", Architecture.DMSE, pairs=True))
+    return DmseRanker(*open_model(weights or "dmse", Architecture.DMSE, device, pairs=True))
 
 
-def elmo(*, variant: str | None, weights: str | None, seed: int) -> ElmoRanker:
+def elmo(
+    *, variant: str | None, weights: str | None, seed: int, device: str | None = None
+) -> ElmoRanker:
     refuse_variant("elmo", variant)
-    return ElmoRanker(*open_model(weights or "elmo", Architecture.ELMO, pairs=False))
+    return ElmoRanker(*open_model(weights or "elmo", Architecture.ELMO, device, pairs=False))

@@ -1,13 +1,9 @@
-"""Sizes and training settings. This module is light, for the command line's sake."""
+"""Training settings, and their presets. This module is light, for the command line's sake."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
-
-class Architecture(StrEnum):
-    CONTEXT2VEC = "context2vec"
-    DMSE = "dmse"
-    ELMO = "elmo"
+from ..networks.sizes import Sizes
 
 
 class Preset(StrEnum):
@@ -23,17 +19,7 @@ class Precision(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sizes:
-    """Units in each layer. CBOW uses only `target`, and ELMo has no MLP."""
-
-    embedding: int
-    lstm: int
-    mlp: int
-    target: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Schedule:
     """Everything but the corpus and the sizes that decides a run's result."""
 
     epochs: float = 1
@@ -61,10 +47,10 @@ SIZES = {
     Preset.PAPER: Sizes(embedding=300, lstm=600, mlp=1200, target=600),  # Table 5
 }
 
-RECIPES = {
-    Preset.TINY: Recipe(epochs=5, batch_tokens=500, learning_rate=1e-2),
-    Preset.COMPACT: Recipe(epochs=2, subsample=1e-4, learning_rate=4e-3),
-    Preset.PAPER: Recipe(epochs=10),
+SCHEDULES = {
+    Preset.TINY: Schedule(epochs=5, batch_tokens=500, learning_rate=1e-2),
+    Preset.COMPACT: Schedule(epochs=2, subsample=1e-4, learning_rate=4e-3),
+    Preset.PAPER: Schedule(epochs=10),
 }
 
-POST_TRAINING = Recipe(epochs=1, batch_tokens=8_000)
+POST_TRAINING = Schedule(epochs=1, batch_tokens=8_000)

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import Vocabulary
-from ..training.network import Network, Table
-from ..training.recipes import Sizes
+from .network import Network, Table
+from .sizes import Sizes
 
 WINDOW = 5
 

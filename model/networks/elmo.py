@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
-from ..training.network import Network, Table, mirror, states_at
-from ..training.recipes import Sizes
+from .network import Network, Table, mirror, states_at
+from .sizes import Sizes
 
 _SPELLING = 20  # bytes, with the marks for a word's start and end
 _START, _END = 256, 257

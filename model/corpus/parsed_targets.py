@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cefrlp.records import Target
 from cefrlp.resources import load_spacy
 
-from .dependencies import dependency_words, lemma_of, one_sentence
+from .dependencies import Parse, one_sentence
 
 # Rankers are compared on the same sentences, and parsing is most of their time.
 _REMEMBERED = 20_000
@@ -35,7 +35,8 @@ def parse_targets(targets: Sequence[Target]) -> list[ParsedTarget]:
     new = [words for words in dict.fromkeys(sentences) if words not in _parses]
     docs = nlp.pipe((one_sentence(nlp, words) for words in new), batch_size=128)
     for words, doc in zip(new, docs, strict=True):
-        _parses[words] = tuple(map(lemma_of, doc)), dependency_words(doc)
+        parse = Parse.of(doc)
+        _parses[words] = tuple(parse.lemmas), parse.dependency_words()
     parsed = []
     for target, words in zip(targets, sentences, strict=True):
         (lemmas, linked), index = _parses[words], target.index

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..vector_files import Floats, read_vector_file, write_vector_file
+from .vector_files import Floats, read_vector_file, write_vector_file
 
 
 @dataclass(frozen=True)

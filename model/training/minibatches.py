@@ -7,17 +7,15 @@ processes make the same steps, each reading its own share of the sentences.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..corpus.prepared import PreparedCorpus
-from .recipes import Recipe
+from ..corpus.prepared import Ints, PreparedCorpus
+from .presets import Schedule
 
-Ints = NDArray[np.integer[Any]]
 # From sentences and their links [B, L]: the flat positions to learn, ascending, and their labels.
 Examples = Callable[[Ints, Ints, np.random.Generator], tuple[Ints, Ints]]
 
@@ -29,7 +27,7 @@ _WINDOW_BATCHES = 200
 
 
 @dataclass(frozen=True)
-class Batch:
+class Minibatch:
     """One process's share of a step. `share` is its slice of the step's `examples` examples."""
 
     words: Tensor  # [B, L]
@@ -40,7 +38,7 @@ class Batch:
     tokens: int  # in all shares
     noise_seed: int
 
-    def map(self, change: Callable[[Tensor], Tensor]) -> "Batch":
+    def map(self, change: Callable[[Tensor], Tensor]) -> "Minibatch":
         words, positions, labels = map(change, (self.words, self.positions, self.labels))
         return replace(self, words=words, positions=positions, labels=labels)
 
@@ -79,49 +77,49 @@ class _Window:
 
 
 @dataclass(frozen=True)
-class Batches:
-    """The steps of `recipe` over `shards`, as process `rank` of `processes` sees them."""
+class Minibatches:
+    """The steps of `schedule` over `shards`, as process `rank` of `processes` sees them."""
 
     corpus: PreparedCorpus
     shards: Sequence[int]
     examples: Examples
-    recipe: Recipe
+    schedule: Schedule
     rank: int = 0
     processes: int = 1
 
     @property
     def total_tokens(self) -> int:
-        return round(self.recipe.epochs * sum(self.corpus.shard_tokens[i] for i in self.shards))
+        return round(self.schedule.epochs * sum(self.corpus.shard_tokens[i] for i in self.shards))
 
-    def from_step(self, first: int) -> Iterator[Batch]:
+    def from_step(self, first: int) -> Iterator[Minibatch]:
         step = tokens = 0
         for epoch in count():
-            order = np.random.default_rng([self.recipe.seed, 0, epoch])
+            order = np.random.default_rng([self.schedule.seed, 0, epoch])
             for indices in self._windows(order):
                 window = _Window(self.corpus, indices, held_out=False)
-                for group in window.groups(self.recipe.batch_tokens, order):
+                for group in window.groups(self.schedule.batch_tokens, order):
                     if tokens >= self.total_tokens:
                         return
                     if step >= first:
-                        rng = np.random.default_rng([self.recipe.seed, 1, step])
+                        rng = np.random.default_rng([self.schedule.seed, 1, step])
                         yield self._share(*window.block(group), rng)
                     step += 1
                     tokens += len(group) * int(window.lengths[group[0]])
 
-    def held_out(self) -> Iterator[Batch]:
+    def held_out(self) -> Iterator[Minibatch]:
         """Sentences that no step reads, the same whatever the seed."""
         spread = self.shards[:: -(-len(self.shards) // _HELD_OUT_SHARDS)]
         window, rng = _Window(self.corpus, spread, held_out=True), np.random.default_rng(0)
-        for group in window.groups(Recipe.batch_tokens, rng):
+        for group in window.groups(Schedule.batch_tokens, rng):
             yield self._share(*window.block(group), rng)
 
     def _windows(self, rng: np.random.Generator) -> list[list[int]]:
         tokens = sum(self.corpus.shard_tokens[index] for index in self.shards)
-        size = max(_WINDOW_TOKENS, _WINDOW_BATCHES * self.recipe.batch_tokens)
+        size = max(_WINDOW_TOKENS, _WINDOW_BATCHES * self.schedule.batch_tokens)
         parts = min(len(self.shards), -(-tokens // size))
         return [part.tolist() for part in np.array_split(rng.permutation(self.shards), parts)]
 
-    def _share(self, words: Ints, links: Ints, rng: np.random.Generator) -> Batch:
+    def _share(self, words: Ints, links: Ints, rng: np.random.Generator) -> Minibatch:
         positions, labels = self.examples(words, links, rng)
         sentences, length = words.shape
         start, stop = (sentences * r // self.processes for r in (self.rank, self.rank + 1))
@@ -133,7 +131,9 @@ class Batches:
             labels[share],
         )
         mine, at, expected = (torch.from_numpy(array.astype(np.int64)) for array in arrays)
-        return Batch(mine, at, expected, share, len(labels), words.size, int(rng.integers(2**62)))
+        return Minibatch(
+            mine, at, expected, share, len(labels), words.size, int(rng.integers(2**62))
+        )
 
 
 def keep_rates(counts: Ints, subsample: float) -> NDArray[np.float64]:

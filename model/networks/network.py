@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import BOUNDARY, UNKNOWN, Vocabulary
-from .recipes import Sizes
+from .sizes import Sizes
 
 
 class Table(nn.Module):

@@ -1,0 +1,44 @@
+"""The (word, dependency-word) pairs that DMSE gives a vector each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..corpus.prepared import Ints
+
+
+def pair_keys(words: Ints, dependency_words: Ints) -> Ints:
+    return words.astype(np.int64) << 32 | dependency_words
+
+
+def find(keys: Ints, wanted: Ints) -> Ints:
+    """The index in sorted `keys` of each of `wanted`, or `len(keys)` where it is absent."""
+    at = np.searchsorted(keys, wanted)
+    return np.where(keys.take(at, mode="clip") == wanted, at, len(keys))
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Contextualised vectors, as differences from the word's own target vector.
+
+    With a `basis` [rank, target], `differences` are coordinates in it.
+    """
+
+    keys: Ints  # sorted
+    differences: Tensor
+    basis: Tensor | None = None
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def lookup(self, words: Ints, dependency_words: Ints) -> tuple[Tensor, Tensor]:
+        """Each pair's difference, which is zero if it has no vector; and whether it has."""
+        at = torch.from_numpy(find(self.keys, pair_keys(words, dependency_words)))
+        found = at < len(self)
+        rows = self.differences[at.clamp(max=len(self) - 1)] * found[..., None]
+        return (rows if self.basis is None else rows @ self.basis), found
+
+    def in_full(self) -> Tensor:
+        return self.differences if self.basis is None else self.differences @ self.basis

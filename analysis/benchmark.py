@@ -36,9 +36,9 @@ class Report(Findings):
     def __str__(self) -> str:
         return as_text(ranking_tables(self))
 
-    def write(self, path: str | PathLike[str], *, digits: int = 2) -> None:
+    def write(self, path: str | PathLike[str], *, digits: int = 2, force: bool = False) -> None:
         """Save as .json, .md, .tex, .html or .txt, or each target's GAP as .csv or the like."""
-        write_output(Path(path), self, ranking_tables(self, digits))
+        write_output(Path(path), self, ranking_tables(self, digits), force=force)
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each dataset, ranker and scored target."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cefrlp import plugins
-from cefrlp.cli.common import JsonOption, SeedOption, print_json
+from cefrlp.cli.common import ForceOption, JsonOption, SeedOption, print_json
 from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import SUFFIXES as TABLE_SUFFIXES
@@ -50,6 +50,7 @@ def stats(
     all_candidates: AllOption = False,
     format: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
     """Count a dataset's targets, candidates and levels, and give its annotators' agreement.
@@ -60,7 +61,7 @@ def stats(
     from .report.output import SUFFIXES
     from .report.stats_tables import stats_tables
 
-    _check_outputs(output, SUFFIXES, [dataset])
+    _check_outputs(output, SUFFIXES, [dataset], force)
     found = dataset_stats.stats(dataset, all_candidates=all_candidates)
     _deliver(found, stats_tables(found), format, output, json)
 
@@ -114,6 +115,7 @@ def bench(
     format: FormatOption = Format.TEXT,
     digits: Annotated[int, typer.Option(min=0, max=8, help="Decimals in the tables.")] = 2,
     output: OutputOption = None,
+    force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
     """Score rankers or predictions by GAP, with intervals, paired tests and breakdowns.
@@ -128,7 +130,7 @@ def bench(
     from .report.ranking_tables import ranking_tables
 
     datasets, rankers, files = _sort_out(datasets, ranker or [], predictions or [])
-    _check_outputs(output, REPORT_SUFFIXES, [*datasets, *files])
+    _check_outputs(output, REPORT_SUFFIXES, [*datasets, *files], force)
     report = benchmark.bench(
         datasets,
         rankers,
@@ -154,6 +156,7 @@ def reproduce(
     cache: CacheOption = True,
     format: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
     """Give the paper's Tables 3, 4, 6 and 7 beside our figures.
@@ -166,7 +169,7 @@ def reproduce(
     from .report.output import SUFFIXES
     from .report.paper_tables import reproduction_tables
 
-    _check_outputs(output, SUFFIXES, [])
+    _check_outputs(output, SUFFIXES, [], force)
     found = reproduction.reproduce(ranker or [], sample=sample, seed=seed, cache=cache)
     _deliver(found, reproduction_tables(found), format, output, json)
 
@@ -188,15 +191,15 @@ def _sort_out(
 
 
 def _check_outputs(
-    paths: list[Path] | None, suffixes: Sequence[str], inputs: Sequence[str | Path]
+    paths: list[Path] | None, suffixes: Sequence[str], inputs: Sequence[str | Path], force: bool
 ) -> None:
     """Refuse before the long run, not after it."""
     from .report.output import check_output
 
     for path in paths or ():
-        check_output(path, suffixes)
         if path.resolve() in (Path(given).resolve() for given in inputs):
             raise InputError(path, "this is also an input; name another file.")
+        check_output(path, suffixes, force=force)
 
 
 def _deliver(
@@ -208,7 +211,7 @@ def _deliver(
     # Files first, since a reader such as `head` may close the pipe; but a long run is never lost.
     try:
         for path in paths or ():
-            write_output(path, record, tables)
+            write_output(path, record, tables, force=True)  # checked before the run
             notice(f"Wrote {path}.")
     finally:
         if json:

@@ -9,27 +9,40 @@ from cefrlp.cli.common import print_json
 from cefrlp.errors import InputError
 from cefrlp.files import table_writer
 from cefrlp.files.atomic import write_text
+from cefrlp.files.replacing import check_replace, table_kind, text_kind
 
 from ..results import Findings
 from .formats import Table, as_latex, as_markdown, as_text
 
 _COLUMNS = ("dataset", "ranker", "oracle", "target", "gap")
 _SETTERS = {".txt": as_text, ".md": as_markdown, ".tex": as_latex}
+# How an earlier report is known, so that it may be replaced.
+_STARTS = {
+    ".json": r'\A\{\s+("format": \d+,\s+"(results|stats)"|"targets": \d)',
+    ".html": "<title>Lexical substitution report",
+    ".md": r"\A### (?s:.*)\| :-- \|",
+    ".tex": r"\A% Needs .usepackage.booktabs",
+    ".txt": r"\A(?s:.*)\n-{12,}\r?\n(?s:.*)(GAP|[Tt]argets|[Ss]ignature)",
+}
 SUFFIXES = (".json", ".html", *_SETTERS)
 REPORT_SUFFIXES = (*SUFFIXES, *table_writer.SUFFIXES)
 
 
-def check_output(path: Path, suffixes: Sequence[str]) -> None:
+def check_output(path: Path, suffixes: Sequence[str], *, force: bool = False) -> None:
     if path.suffix.lower() not in suffixes:
         raise InputError(path, f"the name must end in one of {', '.join(suffixes)}.")
-    if path.is_dir():
-        raise InputError(path, "this is a folder; name a file.")
+    if start := _STARTS.get(path.suffix.lower()):
+        check_replace(path, text_kind("a report", start), force=force)
+    else:
+        check_replace(path, table_kind("a table of results", _COLUMNS), force=force)
 
 
-def write_output(path: Path, record: object, tables: Sequence[Table]) -> None:
+def write_output(
+    path: Path, record: object, tables: Sequence[Table], *, force: bool = False
+) -> None:
     """Write `record` as JSON, its `tables` as a document, or a report's targets as a table."""
     report = record if isinstance(record, Findings) else None
-    check_output(path, REPORT_SUFFIXES if report else SUFFIXES)
+    check_output(path, REPORT_SUFFIXES if report else SUFFIXES, force=force)
     suffix = path.suffix.lower()
     if suffix == ".json":
         with redirect_stdout(io.StringIO()) as page:

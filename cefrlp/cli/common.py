@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 HERE = Path()
 ProjectOption = Annotated[Path, typer.Option("--project", "-p", help="The project's folder.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file of another kind.")]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The same seed, the same result.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json
+from cefrlp.cli.common import HERE, ForceOption, JsonOption, ProjectOption, open_project, print_json
 
 _GENERATORS = {
     "encoder": "The encoder will choose candidates for each sentence; it downloads 1 GB once.",
@@ -77,6 +77,7 @@ def dump(
         Path | None,
         typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file."),
     ] = None,
+    force: ForceOption = False,
     project: ProjectOption = HERE,
     _: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
@@ -85,10 +86,12 @@ def dump(
     Example: cefrlp dump judgments --output judgments.csv
     """
     from cefrlp.curation.dumping import COLUMNS, dump
+    from cefrlp.files.replacing import check_replace, table_kind
     from cefrlp.files.table_writer import write_table
 
     rows = dump(open_project(project), contents)
     if output:
+        check_replace(output, table_kind(f"a dump of {contents}", COLUMNS[contents]), force=force)
         write_table(output, COLUMNS[contents], rows)
         print(f"Wrote {output}.")
     else:
@@ -98,6 +101,7 @@ def dump(
 
 def backup(
     file: Annotated[Path, typer.Argument(help="A .zip, or any other name for the database alone.")],
+    force: ForceOption = False,
     project: ProjectOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -108,7 +112,7 @@ def backup(
     from cefrlp.curation.backup import backup
     from cefrlp.project import DATABASE_FILE
 
-    backup(open_project(project), file)
+    backup(open_project(project), file, force=force)
     if as_json:
         return print_json({"path": file})
     if file.suffix.lower() == ".zip":

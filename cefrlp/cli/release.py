@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.cli.common import (
+    HERE,
+    ForceOption,
+    JsonOption,
+    ProjectOption,
+    open_project,
+    print_json,
+    print_table,
+)
 from cefrlp.progress import notice
 
 
@@ -44,6 +52,7 @@ def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> N
 
 def export(
     output: Annotated[Path, typer.Argument(metavar="OUT.zip", help="The release to write.")],
+    force: ForceOption = False,
     project: ProjectOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -54,7 +63,7 @@ def export(
     from cefrlp.datasets.release_format import layout
     from cefrlp.release import card, exporting, licences
 
-    made = exporting.export(open_project(project), output)
+    made = exporting.export(open_project(project), output, force=force)
     notes = {
         card.warning(made.annotator_kinds): True,
         f"Sets left out as incomplete: {made.incomplete:,}.": made.incomplete,

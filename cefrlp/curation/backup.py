@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from cefrlp.errors import InputError
 from cefrlp.files.atomic import atomic
+from cefrlp.files.replacing import BACKUP, check_replace
 from cefrlp.project import DATABASE_FILE, SETTINGS_FILE, Project
 from cefrlp.settings import settings_text
 from cefrlp.store import migrations
@@ -13,15 +14,17 @@ from cefrlp.store.copying import copy_tables
 from cefrlp.store.database import Database
 
 
-def backup(project: Project, path: str | Path) -> Path:
+def backup(project: Project, path: str | Path, *, force: bool = False) -> Path:
     """Copy the project as it is at one moment, while others go on writing to it.
 
     A `.zip` unzips to a project folder. Any other name gets the database alone. Either way the copy
-    is SQLite, also of a project in PostgreSQL.
+    is SQLite, also of a project in PostgreSQL. Only with `force` does it replace a file that is
+    not a backup.
     """
     path = Path(path)
     if path.is_dir() or (path.exists() and path.name.startswith((DATABASE_FILE, SETTINGS_FILE))):
         raise InputError(path, "a backup must not replace this; give a name such as backup.zip.")
+    check_replace(path, BACKUP, force=force)
     with atomic(path) as partial, TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         _copy_database(project, copy := Path(scratch, DATABASE_FILE))
         if path.suffix.lower() != ".zip":

@@ -15,6 +15,7 @@ from cefrlp.datasets.release_format import json_lines, layout, pages, sources, t
 from cefrlp.datasets.release_format.json_lines import Judgment, Manifest
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import atomic
+from cefrlp.files.replacing import RELEASE, check_replace
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind, Label, Target, UsedResource
 from cefrlp.release import card
@@ -45,11 +46,15 @@ class Export:
     has_tsv: bool
 
 
-def export(project: Project, path: str | Path) -> Export:
-    """Write the complete sets as a release. Incomplete ones are left out and counted."""
+def export(project: Project, path: str | Path, *, force: bool = False) -> Export:
+    """Write the complete sets as a release. Incomplete ones are left out and counted.
+
+    Only with `force` does it replace a file that is not a release.
+    """
     path, settings = Path(path), project.settings
     if path.suffix.lower() != ".zip":
         raise InputError(path, "a release's name must end in .zip.")
+    check_replace(path, RELEASE, force=force)
     with project.reading() as db:
         result = read_consolidation(db, settings.annotation)
         targets = weighted_targets(db, result)

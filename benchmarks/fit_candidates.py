@@ -18,7 +18,7 @@ from sklearn.neural_network import MLPClassifier
 
 import cefrlp
 from cefrlp.lexicon import evidence, wordnet
-from cefrlp.lexicon.levels import estimated_level
+from cefrlp.lexicon.levels_cefrpy import cefrpy_level
 from cefrlp.lexicon.scorer import WEIGHTS, Scorer
 from cefrlp.progress import track
 
@@ -44,7 +44,7 @@ def read_lemmas(name):
         accepted = (c.word.lower() for c in target.candidates if c.weight >= ACCEPTED[name])
         grouped[target.lemma.lower(), target.pos].append(set(accepted))
     for (lemma, pos), contexts in track(grouped.items(), name):
-        pool = (w for w in evidence.pool(lemma, pos) - {lemma} if estimated_level(w, pos))
+        pool = (w for w in evidence.pool(lemma, pos) - {lemma} if cefrpy_level(w, pos))
         if words := sorted(word for word in pool if wordnet.entry(word, pos).senses):
             yield Lemma(
                 dataset=name,
@@ -52,7 +52,7 @@ def read_lemmas(name):
                 contexts=len(contexts),
                 rows=evidence.evidence(lemma, pos, words),
                 accepted=np.array([sum(word in c for c in contexts) for word in words]),
-                possible=sum(bool(estimated_level(w, pos)) for c in contexts for w in c),
+                possible=sum(bool(cefrpy_level(w, pos)) for c in contexts for w in c),
             )
 
 

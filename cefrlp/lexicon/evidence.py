@@ -10,7 +10,7 @@ import numpy as np
 from cefrlp.lexicon import moby, vectors, wordnet
 from cefrlp.lexicon.forms import is_lemma, lemmas_of
 from cefrlp.lexicon.frequency import zipf
-from cefrlp.lexicon.levels import estimated_level
+from cefrlp.lexicon.levels_cefrpy import cefrpy_level
 from cefrlp.lexicon.moby import Floats, load_moby
 from cefrlp.records import Pos
 
@@ -112,7 +112,7 @@ def _dot(left: dict[str, float], right: dict[str, float]) -> float:
 def _word_features(word: str, pos: Pos) -> tuple[float, ...]:
     return (
         zipf(word),
-        estimated_level(word, pos) or 6,
+        cefrpy_level(word, pos) or 6,
         wordnet.pos_share(word, pos),
         math.log1p(len(wordnet.entry(word, pos).senses)),
         math.log1p(wordnet.tagged_count(word, pos)),

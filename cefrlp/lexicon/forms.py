@@ -8,10 +8,9 @@ import re
 from collections import defaultdict
 from enum import Enum
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
-from cefrlp.lexicon.indexes import Arrays, Lookup, load_index
+from cefrlp.lexicon.indexes import Arrays, Lookup, load_index, package_file
 from cefrlp.records import Pos
 
 
@@ -62,8 +61,7 @@ modern,adj,/moderner,/modernest
 
 @cache
 def _index() -> tuple[Lookup, Lookup]:
-    spec = find_spec("lemminflect")
-    source = Path(spec.origin if spec and spec.origin else "").parent / "resources/infl_lu.csv.gz"
+    source = package_file("lemminflect", "resources/infl_lu.csv.gz")
     arrays = load_index("forms", [source], lambda: _build(source))
     return Lookup(arrays, "cells"), Lookup(arrays, "lemmas")
 

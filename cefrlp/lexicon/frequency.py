@@ -3,12 +3,10 @@
 import math
 import re
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
-from cefrlp.lexicon.indexes import Arrays, Keys, load_index
+from cefrlp.lexicon.indexes import Arrays, Keys, load_index, package_file
 
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*")
 
@@ -29,9 +27,7 @@ def zipf(word: str) -> float:
 
 @cache
 def _index() -> tuple[Keys, memoryview]:
-    spec = find_spec("wordfreq")
-    sources = [Path(spec.origin)] if spec and spec.origin else []
-    arrays = load_index("frequency", sources, _build)
+    arrays = load_index("frequency", [package_file("wordfreq", "data/large_en.msgpack.gz")], _build)
     return Keys(arrays, "words"), arrays["hundredths"].data
 
 

@@ -10,6 +10,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from cefrlp.resources import cache_dir
 Arrays = dict[str, NDArray[Any]]
 
 _KEPT = 3  # versions of an index, since several installations may share the cache
+_HASHED_BYTES = 2**19  # a larger source is known by its size and date
 _CHECKSUM = np.dtype("<u8")
 
 
@@ -39,10 +41,20 @@ def load_index(name: str, sources: Iterable[Path], build: Callable[[], Arrays]) 
     return arrays
 
 
+def package_file(package: str, name: str = "__init__.py") -> Path:
+    """A file of an installed package, which is found without importing it."""
+    spec = find_spec(package)
+    if not (spec and spec.origin):
+        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
+    return Path(spec.origin).parent / name
+
+
 def _fingerprint(sources: Iterable[Path], build: Callable[[], Arrays]) -> str:
-    digest = hashlib.sha256(Path(__file__).read_bytes() + Path(inspect.getfile(build)).read_bytes())
-    for stat in map(Path.stat, sources):
-        digest.update(f"{stat.st_size} {stat.st_mtime_ns};".encode())
+    digest = hashlib.sha256()
+    for file in (Path(__file__), Path(inspect.getfile(build)), *sources):
+        stat = file.stat()
+        large = stat.st_size > _HASHED_BYTES
+        digest.update(f"{stat.st_size} {stat.st_mtime_ns}".encode() if large else file.read_bytes())
     return digest.hexdigest()[:12]
 
 

@@ -1,95 +1,141 @@
-"""CEFR levels by lemma and part of speech: cefrpy's, the CEFR-J lists', or a curator's own."""
+"""CEFR levels by lemma and part of speech, each with its source: people's lists come first."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import version
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from cefrlp.errors import InputError
-from cefrlp.files.tables import read_table
-from cefrlp.lexicon.entries import ALIASES, Origin, is_other_pos, own_file, pos_in, word_in
-from cefrlp.records import Level, Pos
-from cefrlp.resources import fetch
+from cefrlp.lexicon import estimator
+from cefrlp.lexicon.entries import Origin, own_file
+from cefrlp.lexicon.level_lists import (
+    LISTS,
+    PublishedLists,
+    load_published,
+    published_if_at_hand,
+    read_levels,
+)
+from cefrlp.lexicon.level_lists import Grade as Grade
+from cefrlp.lexicon.levels_cefrpy import cefrpy_level, cefrpy_origin
+from cefrlp.records import Level, LevelSource, Pos
+from cefrlp.resources.download import checksum
 
-_LEVELS = list(Level)
-_TAGS = {Pos.NOUN: "NN", Pos.VERB: "VB", Pos.ADJECTIVE: "JJ", Pos.ADVERB: "RB"}
-
-
-class Levels(Protocol):
-    origins: tuple[Origin, ...]
-
-    def level(self, word: str, pos: Pos) -> Level | None: ...
-
-
-def load_levels(name: str = "cefrpy", folder: Path = Path()) -> Levels:
-    """The levels that the setting `candidates.levels` names."""
-    if name == "cefrpy":
-        return EstimatedLevels()
-    if name == "cefr-j":
-        lists = ("cefr-j", "octanove")
-        return ListedLevels([fetch(n) for n in lists], [Origin.of("levels", n) for n in lists])
-    path = folder / name
-    if not path.exists():
-        raise InputError(path, 'there is no such file; levels are "cefrpy", "cefr-j" or a path.')
-    return ListedLevels([path], [own_file("levels", path)])
+DEFAULT = "cefr-j+estimates"
+_THEN_ESTIMATES = "+estimates"
 
 
-class EstimatedLevels:
-    """CEFR-J's levels, and cefrpy's estimates from frequency for the words that it lacks."""
+class Levels:
+    """The CEFR-J and Octanove lists, and estimates for what they lack."""
 
     def __init__(self) -> None:
-        credit = "cefrpy, from the CEFR-J Wordlist (Yukio Tono, TUFS) and word frequencies"
-        self.origins: tuple[Origin, ...] = (
-            Origin("levels (estimated)", "cefrpy", version("cefrpy"), "MIT", credit),
-        )
+        self._grades: dict[tuple[str, Pos], Grade | None] = {}
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        fitted = checksum(estimator.WEIGHTS)
+        credit = "cefrlp, fitted on the CEFR-J and Octanove lists"
+        own = Origin("levels (estimated)", "level estimator", fitted, "CC BY-SA 4.0", credit)
+        return (*self._list_origins(), own)
+
+    def grade(self, word: str, pos: Pos) -> Grade | None:
+        """The level of a lemma or a phrase, and who gave it."""
+        if (word, pos) not in self._grades:
+            self._grades[word, pos] = self._grade(_plain(word), Pos(pos))
+        return self._grades[word, pos]
 
     def level(self, word: str, pos: Pos) -> Level | None:
-        value = estimated_level(word.lower(), pos)
-        return None if value is None else _LEVELS[round(value) - 1]
+        grade = self.grade(word, pos)
+        return grade.level if grade else None
+
+    def grade_own(self, word: str, pos: Pos) -> Grade | None:
+        """For a word that the curator chose, which goes ungraded only if estimates are barred."""
+        return self.grade(word, pos)
+
+    @cached_property
+    def _lists(self) -> PublishedLists | None:
+        return published_if_at_hand()
+
+    def _list_origins(self) -> tuple[Origin, ...]:
+        return tuple(Origin.of("levels", source.value) for source in LISTS if self._lists)
+
+    def _grade(self, word: str, pos: Pos) -> Grade | None:
+        return self._listed(word, pos) or self._estimated(word, pos)
+
+    def _listed(self, word: str, pos: Pos) -> Grade | None:
+        if not self._lists:
+            return None
+        spellings = (word, word.replace("-", " "), word.replace(" ", "-"))
+        return next(filter(None, (self._lists.grade(w, pos) for w in spellings)), None)
+
+    def _estimated(self, word: str, pos: Pos) -> Grade | None:
+        if not any(map(str.isalpha, word)):
+            return None
+        relatives = self._lists.relatives if self._lists else None
+        return Grade(estimator.estimate(word, pos, relatives), LevelSource.ESTIMATE)
 
 
-@cache
-def estimated_level(word: str, pos: Pos) -> float | None:
-    """From 1 (A1) to 6 (C2)."""
-    from cefrpy import CEFRAnalyzer
+class ListedLevels(Levels):
+    """The CEFR-J and Octanove lists alone."""
 
-    if not (word.isascii() and word.isalpha()):
-        return None
-    try:
-        levels: dict[str, float] = CEFRAnalyzer().get_pos_level_dict_for_word(word, True, True)
-    except IndexError:  # cefrpy's search for a very long word runs off the end of its table
-        return None
-    return next((levels[tag] for tag in sorted(levels) if tag.startswith(_TAGS[pos])), None)
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return self._list_origins()
+
+    @cached_property
+    def _lists(self) -> PublishedLists:
+        return load_published()
+
+    def _grade(self, word: str, pos: Pos) -> Grade | None:
+        return self._listed(word, pos)
 
 
-class ListedLevels:
-    """Tables of word, pos and level. A row with no part of speech holds for all four.
+class OwnLevels(Levels):
+    """A curator's table, alone or before the lists and estimates."""
 
-    A word that is listed twice takes the lower level: that is when a learner first meets it.
-    """
+    def __init__(self, path: Path, *, alone: bool) -> None:
+        super().__init__()
+        self._path, self._alone, self._own = path, alone, read_levels(path)
 
-    def __init__(self, paths: list[Path], origins: list[Origin]) -> None:
-        self.origins = tuple(origins)
-        self._levels: dict[tuple[str, Pos | None], Level] = {}
-        for path in paths:
-            for key, level in _listed(path):
-                self._levels[key] = min(level, self._levels.get(key, level))
-        if not self._levels:
-            raise InputError(paths[0], "it gives no level for a noun, verb, adjective or adverb.")
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return (own_file("levels", self._path), *(() if self._alone else super().origins))
+
+    def _grade(self, word: str, pos: Pos) -> Grade | None:
+        if level := self._own.get((word, pos)) or self._own.get((word, None)):
+            return Grade(level, LevelSource.OWN)
+        return None if self._alone else super()._grade(word, pos)
+
+
+class CefrpyLevels(Levels):
+    """What a project of format 1 uses. A level is an estimate unless a list gives the same."""
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return (cefrpy_origin(),)
 
     def level(self, word: str, pos: Pos) -> Level | None:
-        return self._levels.get((word.lower(), pos)) or self._levels.get((word.lower(), None))
+        value = cefrpy_level(word.lower(), pos)
+        return None if value is None else list(Level)[round(value) - 1]
+
+    def grade_own(self, word: str, pos: Pos) -> Grade | None:
+        return self.grade(word, pos) or super()._grade(_plain(word), pos)
+
+    def _grade(self, word: str, pos: Pos) -> Grade | None:
+        if not (level := self.level(word, pos)):
+            return None
+        listed = self._listed(word, pos)
+        return listed if listed and listed.level is level else Grade(level, LevelSource.ESTIMATE)
 
 
-def _listed(path: Path) -> Iterator[tuple[tuple[str, Pos | None], Level]]:
-    for row in read_table(path, ["word", "level"], aliases=ALIASES):
-        if is_other_pos(row):
-            continue
-        pos = pos_in(row)
-        if row["level"].upper() not in _LEVELS:
-            raise row.error(f"level is {row['level']!r}; it must be one of {', '.join(Level)}.")
-        for spelling in word_in(row, "word").split("/"):
-            yield (spelling.strip(), pos), Level(row["level"].upper())
+def load_levels(name: str = DEFAULT, folder: Path = Path()) -> Levels:
+    """The levels that the setting `candidates.levels` names."""
+    named = {DEFAULT: Levels, "cefr-j": ListedLevels, "cefrpy": CefrpyLevels}
+    if name in named:
+        return named[name]()
+    path = folder / name.removesuffix(_THEN_ESTIMATES)
+    if not path.exists():
+        choices = ", ".join(f'"{choice}"' for choice in named)
+        raise InputError(path, f"there is no such file; levels are {choices} or a path.")
+    return OwnLevels(path, alone=not name.endswith(_THEN_ESTIMATES))
+
+
+def _plain(word: str) -> str:
+    return " ".join(word.lower().replace("’", "'").split())

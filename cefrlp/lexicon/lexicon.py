@@ -10,6 +10,7 @@ from cefrlp.lexicon import evidence, scorer, wordnet
 from cefrlp.lexicon.entries import Origin, own_file
 from cefrlp.lexicon.forms import all_forms, lemmas_of
 from cefrlp.lexicon.levels import load_levels
+from cefrlp.lexicon.offensive import is_offensive
 from cefrlp.lexicon.own_thesaurus import read_thesaurus
 from cefrlp.records import Candidate, Level, Pos
 from cefrlp.resources.download import checksum
@@ -107,19 +108,21 @@ class Lexicon:
             words = list(scores)
         else:
             words, listed = [], {}
-        levels = {word: self.level(word, pos) for word in words}
-        kept = _distinct(lemma, [word for word in words if levels[word]])
+        grade = self._levels.grade if self._own is None else self._levels.grade_own
+        grades = {word: found for word in words if (found := grade(word, pos))}
+        kept = _distinct(lemma, list(grades))
         return Offer(
             candidates=tuple(
                 Candidate(
                     word=word,
-                    level=levels[word],
+                    level=grades[word].level,
+                    level_source=grades[word].source,
                     origin=listed.get(word, "near"),
                     chance=scores.get(word),
                 )
                 for word in kept
             ),
-            without_level=tuple(word for word in listed if not self.level(word, pos)),
+            without_level=tuple(word for word in listed if not grade(word, pos)),
             best_score=scores.get(kept[0]) if kept and self.settings.rule == "best" else None,
         )
 
@@ -130,7 +133,7 @@ class Lexicon:
         scores = dict(zip(words, self.scores(lemma, pos, words), strict=True))
         words = [word for word in words if not best or scores[word] >= self.settings.floor]
         words.sort(key=lambda word: -scores[word])
-        return {word: scores[word] for word in words if not wordnet.is_offensive(word, pos)}
+        return {word: scores[word] for word in words if not is_offensive(word, pos, lemma)}
 
 
 def _distinct(lemma: str, words: list[str]) -> list[str]:

@@ -4,21 +4,34 @@ import re
 from pathlib import Path
 
 from cefrlp.errors import InputError
-from cefrlp.files.tables import read_table
-from cefrlp.lexicon.entries import ALIASES, is_other_pos, pos_in, word_in
+from cefrlp.lexicon.list_rows import ListRows, plain_word
 from cefrlp.records import Pos
+
+# An item of a list as JSON or Python writes it.
+_QUOTED = re.compile(r"""(["'])(.*?)(?<!\\)\1(?=\s*(?:[,\])}"']|$))""")
+_OPPOSITE = re.compile(r"\((antonym|opposite)s?\)", re.IGNORECASE)
 
 
 def read_thesaurus(path: Path) -> dict[tuple[str, Pos], list[str]]:
-    """A cell may hold several candidates, parted by commas, semicolons or bars."""
+    """A row with no part of speech holds for all four."""
+    rows = ListRows(path, "candidate")
     entries: dict[tuple[str, Pos], dict[str, None]] = {}
-    for row in read_table(path, ["word", "pos", "candidate"], aliases=ALIASES):
-        if is_other_pos(row):
+    for row, words, parts, cell in rows:
+        if not (candidates := _candidates(cell)):
+            rows.skip(row, "no candidate")
             continue
-        if not (pos := pos_in(row)):
-            raise row.error("pos is empty; it must be noun, verb, adjective or adverb.")
-        words = (word.strip() for word in re.split("[,;|]", word_in(row, "candidate")))
-        entries.setdefault((word_in(row, "word"), pos), {}).update(dict.fromkeys(words))
+        for key in ((plain_word(w), pos) for w in words for pos in Pos if {pos, None} & {*parts}):
+            entries.setdefault(key, {}).update(dict.fromkeys(candidates))
     if not entries:
-        raise InputError(path, "it has no row for a noun, verb, adjective or adverb.")
-    return {key: list(filter(None, words)) for key, words in entries.items()}
+        problem = f"it has no row for a noun, verb, adjective or adverb. {rows.skipped()}"
+        raise InputError(path, problem.strip())
+    rows.report()
+    return {key: list(words) for key, words in entries.items()}
+
+
+def _candidates(cell: str) -> list[str]:
+    """A cell holds a list, or words parted by commas, semicolons, bars or line breaks."""
+    if cell[:1] in "[{" and cell[-1:] in "]}":
+        cell = ";".join(item.replace("\\", "") for _, item in _QUOTED.findall(cell)) or cell[1:-1]
+    items = (item for item in re.split(r"[,;|\n](?![^(]*\))", cell) if not _OPPOSITE.search(item))
+    return [word for item in items if (word := plain_word(item))]

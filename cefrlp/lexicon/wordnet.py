@@ -19,7 +19,6 @@ RELATIONS = ("synonym", "similar", "hypernym", "hyponym", "sibling", "grandparen
 # The relations whose words count as listed for a lemma.
 DIRECT = RELATIONS[:4]
 
-_OFFENSIVE = {"obscenity", "ethnic slur"}
 _MOST_SIBLINGS = 60
 
 
@@ -57,17 +56,6 @@ def entry(word: str, pos: Pos) -> Entry:
 def topic_share(word: str, pos: Pos) -> float:
     """How much of the word's use belongs to a subject, such as anatomy or law."""
     return sum(share for synset, share in entry(word, pos).senses.items() if synset.topic_domains())
-
-
-def is_offensive(word: str, pos: Pos) -> bool:
-    """Whether WordNet marks much of the word's use as an obscenity or a slur."""
-    senses = entry(word, pos).senses
-    return sum(share for synset, share in senses.items() if _is_marked(synset)) > 0.25
-
-
-@cache
-def _is_marked(synset: Synset) -> bool:
-    return any(_OFFENSIVE & set(domain.words()) for domain in synset.usage_domains())
 
 
 def words_of(synset: Synset) -> list[str]:

@@ -32,7 +32,7 @@ def best_generator() -> Generator:
 
 
 class CandidateSettings(Section):
-    format_1_defaults = {"most": 30}  # noqa: RUF012
+    format_1_defaults = {"levels": "cefrpy", "most": 30}  # noqa: RUF012
 
     generator: Generator = Field(
         default="thesaurus",
@@ -65,10 +65,11 @@ class CandidateSettings(Section):
         "and Moby. The path starts from this folder.",
     )
     levels: str = Field(
-        default="cefrpy",
+        default="cefr-j+estimates",
         min_length=1,
-        description='"cefrpy" (CEFR-J plus estimates), "cefr-j" (the CEFR-J and Octanove lists), '
-        "or the path of your own table with the columns word, pos and level.",
+        description='"cefr-j+estimates" takes levels from the CEFR-J and Octanove lists, and '
+        'estimates the rest. "cefr-j" allows listed levels only. Or give the path of your own '
+        'table with the columns word, pos and level, with "+estimates" after it to fill its gaps.',
     )
 
     @model_validator(mode="after")

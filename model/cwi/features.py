@@ -26,7 +26,7 @@ FEATURES = (
     "length",
     "syllables",
 )
-_LEVELS = load_levels()
+_LEVELS = load_levels("cefrpy")
 _FAMILY_WORDS = 80_000
 _RARE = 3.0  # on the Zipf scale: once in a million words
 _LONGEST = 20  # letters; the training data says nothing of longer words

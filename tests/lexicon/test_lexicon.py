@@ -61,7 +61,7 @@ def test_the_floor_shortens_a_list(lexicon):
 
 
 def test_the_papers_rule_skips_a_word_with_many_synonyms():
-    paper = Lexicon(CandidateSettings(rule="paper"))
+    paper = Lexicon(CandidateSettings(rule="paper", most=30, levels="cefrpy"))
     assert words(paper, "big", "j") == []
     assert "thrive" in words(paper, "prosper", "v")
 
@@ -87,7 +87,7 @@ def test_default_candidates_hold_most_of_what_people_accepted(data, lexicon):
 def test_command_needs_no_project(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = cli("candidates", "Prospered", "[zzz]", "--pos", "v", "--json")
-    assert {"thrive": "C2"}.items() <= {
+    assert {"thrive": "B2"}.items() <= {
         c["candidate"]: c["level"] for c in done.json["Prospered"]
     }.items()
     assert done.json["[zzz]"] == []

@@ -54,11 +54,8 @@ def test_an_inflection_in_a_curators_thesaurus_is_left_out(tmp_path):
     ("files", "message"),
     [
         ({"levels": LEVELS + "big,adjective,D1"}, "levels.csv, line 8: level is 'D1'"),
-        ({"levels": LEVELS + "big,adjektiv,A1"}, "line 8: pos is 'adjektiv'"),
         ({"levels": "word,level\n"}, "gives no level"),
-        ({"thesaurus": THESAURUS + "big,,large"}, "words.csv, line 6: pos is empty"),
-        ({"thesaurus": THESAURUS + "big,j,"}, "line 6: candidate is empty"),
-        ({"thesaurus": "big,large,huge"}, "needs the columns: word, pos, candidate"),
+        ({"thesaurus": "big,large,huge"}, "needs the columns: word, candidate"),
     ],
 )
 def test_a_mistake_names_its_line(tmp_path, files, message):
@@ -67,7 +64,7 @@ def test_a_mistake_names_its_line(tmp_path, files, message):
 
 
 def test_a_misspelled_source_of_levels_is_not_swapped_for_another():
-    with pytest.raises(InputError, match='"cefrpy", "cefr-j" or a path'):
+    with pytest.raises(InputError, match='"cefr-j", "cefrpy" or a path'):
         load_levels("cefrj")
 
 
@@ -80,7 +77,7 @@ def test_the_cefr_j_lists(data):
 
 
 def test_estimated_levels():
-    levels = load_levels()
+    levels = load_levels("cefrpy")
     assert levels.level("Big", Pos.ADJECTIVE) is Level.A1
     assert levels.level("quickly", Pos.VERB) is None
     assert [levels.level("z" * length, Pos.NOUN) for length in range(8, 40)] == [None] * 32

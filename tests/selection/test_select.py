@@ -57,7 +57,7 @@ def test_targets_meet_the_quotas_and_fill_sets(tmp_path, database_url):
         )
     with project.reading() as db:
         used = {(resource.role, resource.name) for resource in read_resources(db)}
-    assert {("levels (estimated)", "cefrpy"), ("thesaurus", "moby"), ("tagger", "spacy")} <= used
+    assert {("levels", "cefr-j"), ("thesaurus", "moby"), ("tagger", "spacy")} <= used
     project.close()
 
 

@@ -56,11 +56,15 @@ class ContextModel(Protocol):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Admission:
-    """A panel's participant, let in to do `sets` annotation sets for one submission."""
+    """A panel's participant, let in to do `sets` annotation sets for one submission.
+
+    `deadline` is when their time runs out, in seconds since the epoch.
+    """
 
     annotator: str
     submission: str
     sets: int
+    deadline: float | None = None
 
 
 class Panel(Protocol):

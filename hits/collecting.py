@@ -6,19 +6,22 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError, InputError
-from cefrlp.progress import track
+from cefrlp.progress import notice, track
 from cefrlp.project import Project
 from cefrlp.settings import Settings
 from cefrlp.store import ledger, places
 from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
-from . import holding, money, recording
+from . import holding, recording
 from .platforms import Platform, connect
-from .platforms.base import GoneError, Listing
+from .platforms.base import GoneError, Listing, RefusedError
 from .publishing import exclusive, own_orders, reconcile
 from .recording import Outcome
 from .results import read_results
+
+_REVERSIBLE = (Status.REJECTED, Status.RETURNED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +34,10 @@ class SetAside:
 
 @dataclass(slots=True, kw_only=True)
 class Collected:
-    """`new` and `known` count submissions. `gone` has orders that their platform does not know."""
+    """`new` and `known` count submissions. `gone` has orders that their platform does not know.
+
+    `halted` has the studies that lack participants and recruit none, as "filled" or "paused".
+    """
 
     new: int = 0
     known: int = 0
@@ -41,7 +47,9 @@ class Collected:
     foreign_lines: list[int] = field(default_factory=list)
     closed: int = 0
     closing: int = 0
+    halted: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    erased: dict[tuple[str, str], list[int]] = field(default_factory=dict, repr=False)
 
     def add(self, submission: Submission, outcome: Outcome) -> None:
         id, order = submission.remote_id, submission.order
@@ -69,6 +77,31 @@ def collect(project: Project, platform: PlatformName | None = None) -> Collected
     return report
 
 
+def reopen(project: Project, platform: PlatformName) -> Collected:
+    """Collect, and have each study that filled recruit again for the places freed since.
+
+    That spends nothing new. A study that its platform will not start is closed, so that its
+    places can be bought in a new one.
+    """
+    report = collect(project, platform)
+    client = connect(platform, project.settings)
+    with exclusive(project):
+        with project.reading() as db:
+            filled = [
+                o for o in own_orders(db, client) if report.halted.get(o.remote_id) == "filled"
+            ]
+        for order in filled:
+            try:
+                client.restart(order)
+                notice(f"Study {order.remote_id} had filled, and is recruiting again.")
+            except RefusedError as error:
+                notice(f"Study {order.remote_id} cannot be started again, so it is closed. {error}")
+                with project.writing() as db:
+                    _end(db, order, report)
+            del report.halted[order.remote_id]
+    return report
+
+
 def collect_file(project: Project, path: Path) -> Collected:
     """All of a results file, or none. Rows of other people's HITs are passed over."""
     report = Collected()
@@ -76,7 +109,9 @@ def collect_file(project: Project, path: Path) -> Collected:
         hits = [order for order in ledger.read_orders(db) if order.set_id is not None]
         named = {o.remote_id: o for o in hits if o.platform is PlatformName.MTURK}
         named |= {order.reference: order for order in hits}
-        for result in read_results(path):
+        # Known submissions go first, so that an erased worker is recognised in any row order.
+        known = {submission.remote_id for submission in ledger.read_submissions(db)}
+        for result in sorted(read_results(path), key=lambda row: row.listing.id not in known):
             order = next((named[name] for name in result.names if name in named), None)
             if order is None:
                 report.foreign_lines.append(result.line)
@@ -86,9 +121,15 @@ def collect_file(project: Project, path: Path) -> Collected:
                 ledger.update_order(
                     db, order.reference, reward=result.reward, fee=fee, charged=True
                 )
-            report.add(*recording.record(db, project.settings, order, result.listing, result.site))
+            listing, site = result.listing, result.site
+            report.add(*recording.record(db, project.settings, order, listing, site, report.erased))
         if report.foreign_lines and not (report.new or report.known or report.set_aside):
             problem = "no row is of a HIT from this project; name the right one with -p DIR."
+            if not result.has_input:
+                problem = (
+                    "there is no column Input.reference, which says which HIT a row answers. "
+                    "Download the results again, with their input columns."
+                )
             raise InputError(path, problem, report.foreign_lines[0])
     return report
 
@@ -131,8 +172,13 @@ def clients(project: Project, platform: PlatformName | None, problems: list[str]
 
 
 def unsettled_orders(db: Connection, client: Platform) -> list[Order]:
-    """The published orders that may have news. A closed Turkle batch still takes late work."""
+    """The published orders that may have news. A closed Turkle batch still takes late work.
+
+    A rejection may be reversed on the platform's site, and only the platform can say which of
+    its workers is one whose id was erased.
+    """
     counts = ledger.status_counts(db)
+    erased = ledger.orders_with_erased_workers(db)
     return [
         order
         for order in own_orders(db, client)
@@ -140,7 +186,8 @@ def unsettled_orders(db: Connection, client: Platform) -> list[Order]:
         and (
             order.state is not OrderState.CLOSED
             or order.platform in (PlatformName.TURKLE, PlatformName.PANEL)
-            or any(status.undecided for status in counts[order.reference])
+            or order.reference in erased
+            or any(status is not Status.APPROVED for status in counts[order.reference])
         )
     ]
 
@@ -154,7 +201,7 @@ def apply(
             recording.set_status(db, settings, submission, status)
             report.new += status is Status.SUBMITTED
     for listing in listings:
-        report.add(*recording.record(db, settings, order, listing, order.platform))
+        report.add(*recording.record(db, settings, order, listing, order.platform, report.erased))
 
 
 def _collect(
@@ -171,12 +218,29 @@ def _collect(
                 report.gone.append(order.label)
             continue
         with project.writing() as db:
+            if order.platform is PlatformName.PROLIFIC:
+                _take_back(db, project.settings, order, news.listings)
             apply(db, project.settings, order, news.listings, report)
             at_work = ledger.read_submissions(db, order_reference=order.reference, status="active")
             if news.ended and not at_work and order.state is not OrderState.CLOSED:
                 _end(db, order, report)
             elif order.state is OrderState.CLOSING:
                 report.closing += 1
+            elif news.halted and ledger.waiting_now(db, order):
+                report.halted[order.remote_id] = news.halted
+
+
+def _take_back(
+    db: Connection, settings: Settings, order: Order, listings: Iterable[Listing]
+) -> None:
+    """Follow a rejection or a return that was undone on Prolific's site.
+
+    Only news that was read under the command's lock is new enough to overrule the ledger.
+    """
+    awaiting = {listing.id for listing in listings if listing.status is Status.SUBMITTED}
+    for submission in ledger.read_submissions(db, order_reference=order.reference):
+        if submission.remote_id in awaiting and submission.status in _REVERSIBLE:
+            recording.set_status(db, settings, submission, Status.SUBMITTED, undo=True)
 
 
 def _close(

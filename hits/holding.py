@@ -86,13 +86,32 @@ def hold_again(db: Connection, settings: AnnotationSettings, order: Order, set_i
         places.reserve(db, settings, set_id, 1, channel=order.platform, reference=order.reference)
 
 
+def drop_spare(db: Connection, settings: AnnotationSettings, order: Order, set_id: int) -> None:
+    """Let go of the place that a study held again for work that has now been put back."""
+    counts = places.count_places(db, settings, set_id)
+    if order.set_id is None and any(count.taken > count.places for count in counts):
+        spare = [place.id for place in held_places(db, order) if place.set_id == set_id]
+        places.release(db, spare[:1])
+
+
+def has_done(db: Connection, order: Order, annotator_id: int) -> bool:
+    """Whether someone has already answered a HIT's set."""
+    theirs = places.read_assignments(db, set_id=order.set_id, annotator_id=annotator_id)
+    return any(place.submitted_at for place in theirs)
+
+
+def deadline(settings: HitSettings, submission: Submission) -> float:
+    """When a participant's time runs out. Prolific tells us; on any other panel it is our rule."""
+    ours = submission.created_at + 60 * submission.order.minutes_allowed(settings)
+    return submission.deadline or ours
+
+
 def panel_statuses(db: Connection, hits: HitSettings, order: Order) -> dict[Submission, Status]:
     """With no API to ask, a participant has submitted when their work is stored, or times out."""
-    earliest = time.time() - 60 * hits.minutes_allowed * order.sets_each
     changes = {}
     for submission in ledger.read_submissions(db, order_reference=order.reference):
         if Status.SUBMITTED.follows(submission.status) and share_of(db, submission).complete:
             changes[submission] = Status.SUBMITTED
-        elif submission.status is Status.ACTIVE and submission.created_at < earliest:
+        elif submission.status is Status.ACTIVE and deadline(hits, submission) < time.time():
             changes[submission] = Status.TIMED_OUT
     return changes

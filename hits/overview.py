@@ -100,6 +100,11 @@ def overview(
     )
 
 
+def halt_advice(study: str, reason: str) -> str:
+    remedy = "Start it on Prolific's site." if reason == "paused" else "Run: cefrlp hits top-up"
+    return f"Study {study} lacks participants, but has {reason} and recruits nobody. {remedy}"
+
+
 def _submissions_there(project: Project, client: Platform, problems: list[str]) -> dict[str, int]:
     """How many finished submissions the platform has for each order."""
     with project.reading() as db:
@@ -110,10 +115,13 @@ def _submissions_there(project: Project, client: Platform, problems: list[str]) 
     there = {}
     for order in orders:
         try:
-            listed = client.fetch(order).listings
+            news = client.fetch(order)
         except GoneError:
             if order.state is not OrderState.CLOSED:
                 problems.append(f"{client.name} does not know {order.remote_id}.")
         else:
-            there[order.reference] = sum(s.status is not Status.ACTIVE for s in listed)
+            there[order.reference] = sum(s.status is not Status.ACTIVE for s in news.listings)
+            lacking = sum(s.status.payable for s in news.listings) < order.wanted
+            if news.halted and lacking and order.state is OrderState.OPEN:
+                problems.append(halt_advice(order.remote_id, news.halted))
     return there

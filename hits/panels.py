@@ -33,7 +33,7 @@ class _StudyPanel:
             (submission,) = ledger.find_submissions(db, *admission.submission.split("/", 1))
             order, work = submission.order, holding.share_of(db, submission)
         status, prolific = submission.status, order.platform is PlatformName.PROLIFIC
-        if work.complete:
+        if work.complete and status is not Status.REJECTED:
             return Completion(
                 message="Thank you. Your work is saved. This is your completion code:",
                 code=order.code,
@@ -142,4 +142,9 @@ def _admission(db: Connection, project: Project, submission: Submission) -> Admi
     dealt = len(holding.places_of(db, submission))
     if not dealt and submission.status is Status.ACTIVE:
         dealt = holding.deal(db, project.settings.annotation, submission, annotator)
-    return Admission(annotator=submission.annotator, submission=submission.reference, sets=dealt)
+    return Admission(
+        annotator=submission.annotator,
+        submission=submission.reference,
+        sets=dealt,
+        deadline=holding.deadline(project.settings.hits, submission),
+    )

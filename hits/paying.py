@@ -1,12 +1,14 @@
 """Approving, rejecting, bonuses and blocks. Only the curator starts any of them."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
@@ -14,11 +16,11 @@ from cefrlp.store import history, ledger
 from cefrlp.store.annotators import read_annotators
 from cefrlp.store.orders import PlatformName, Status, Submission
 
-from . import money, recording
+from . import recording
 from .platforms import Platform, connect
 from .platforms.base import RefusedError
 from .platforms.mturk import MTurk
-from .publishing import exclusive, own_orders
+from .publishing import exclusive, own_orders, sign_in
 from .reviewing import Proposal, review_one
 
 _MOST_BONUS = 1_000_000
@@ -93,17 +95,20 @@ def bonus(
     confirm: Confirm,
     *,
     interrupted: Literal["paid", "unpaid"] | None = None,
+    offline: bool = False,
 ) -> Payment:
     """Pay `amount` cents for each submission. The same amount and reason is the same bonus.
 
-    Prolific cannot say if a bonus whose reply was lost went through. `interrupted` is the
-    curator's word on that; without it such a bonus is not sent again.
+    Prolific shows a bonus only after some minutes. Until then one whose reply was lost is not
+    sent again, unless `interrupted` gives the curator's word. `offline` estimates the fee.
     """
     client = connect(platform, project.settings)
     client.check_bonus(reason)
     if not 0 < amount <= _MOST_BONUS:
         raise CefrlpError(f"A bonus must be from 0.01 to {money.plain(_MOST_BONUS)}.")
-    fee = money.bonus_fee(platform, project.settings.hits, amount)
+    if not offline:
+        sign_in(client)
+    fee = client.bonus_fee(amount)
     with exclusive(project):
         with project.reading() as db:
             chosen = _named(db, client, ids)
@@ -119,14 +124,19 @@ def bonus(
         payment.warnings += [f"{s.remote_id} has had another bonus." for s in new if s.id in had]
 
         def act(submission: Submission) -> None:
-            if submission.id in same:
-                token = same[submission.id].token
-                sent = _was_sent(client, submission, amount, reason, interrupted)
-            else:
+            id, lost = submission.id, same.get(submission.id)
+            alike = sum(b.paid and (b.submission_id, b.amount) == (id, amount) for b in earlier)
+            sent = lost is not None and _was_sent(client, submission, lost, alike, interrupted)
+            with project.writing() as db:
+                token = lost.token if lost else ledger.add_bonus(db, id, amount, fee, reason)
+                ledger.date_bonus(db, token)
+            try:
+                if not sent:
+                    client.send_bonus(submission, amount, reason, token)
+            except RefusedError:
                 with project.writing() as db:
-                    token, sent = ledger.add_bonus(db, submission.id, amount, fee, reason), False
-            if not sent:
-                _send_bonus(project, client, submission, amount, reason, token)
+                    ledger.settle_bonus(db, token, paid=False)
+                raise
             with project.writing() as db:
                 ledger.settle_bonus(db, token, paid=True)
 
@@ -170,29 +180,17 @@ def _carry_out(
 
 
 def _was_sent(
-    client: Platform, submission: Submission, amount: int, reason: str, interrupted: str | None
+    client: Platform, submission: Submission, lost: Row[Any], alike: int, interrupted: str | None
 ) -> bool:
-    if (sent := client.bonus_paid(submission.remote_id, amount, reason)) is not None:
-        return sent
-    if interrupted is None:
+    age = time.time() - lost.created_at
+    sent = client.bonus_paid(submission.remote_id, lost.amount, lost.reason, alike=alike, age=age)
+    if sent is None and interrupted is None:
         raise RefusedError(
-            f"This bonus was interrupted, and {client.name} cannot tell us if it was paid. Look up "
-            f"participant {submission.worker} there, then add --interrupted paid (or unpaid)."
+            f"This bonus was interrupted, and {client.name} does not show it yet. Run this again "
+            f"in an hour. Or look up participant {submission.worker} there, and add "
+            "--interrupted paid (or unpaid)."
         )
-    return interrupted == "paid"
-
-
-def _send_bonus(
-    project: Project, client: Platform, submission: Submission, amount: int, reason: str, token: str
-) -> None:
-    try:
-        client.send_bonus(submission, amount, reason, token)
-    except RefusedError:
-        # What was refused may have been a retry of a request that went through.
-        if not client.bonus_paid(submission.remote_id, amount, reason):
-            with project.writing() as db:
-                ledger.settle_bonus(db, token, paid=False)
-            raise
+    return bool(sent) or interrupted == "paid"
 
 
 def _payment(chosen: Sequence[Submission], todo: Sequence[Submission], total: int) -> Payment:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cefrlp.curation import money
 from cefrlp.project import Project
 from cefrlp.store.orders import PlatformName
 
-from . import money, pricing
+from . import pricing
 from .platforms import connect
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from cefrlp.curation import money
 from cefrlp.settings import Settings
 from cefrlp.store import effort, ledger, places
 from cefrlp.store.orders import Order, PlatformName
 from cefrlp.store.sets import set_sizes
 
-from . import money
 from .platforms import Platform
 
 # Work faster than this is not reading, so it sets nobody's pay.
@@ -114,7 +114,7 @@ def _hits(platform: Platform, need: Need, pay: Pay) -> list[Purchase]:
                 platform=platform.name,
                 endpoint=platform.endpoint,
                 charged=platform.pays,
-                price=money.price(platform.name, hits, reward, wanted=count, masters=bool(branch)),
+                price=platform.price(reward, wanted=count, masters=bool(branch)),
                 wanted=count,
                 set_id=need.set_id,
                 masters=branch,
@@ -139,7 +139,7 @@ def _study(platform: Platform, wanted: Sequence[Need], pay: Pay) -> Purchase:
         reference=ledger.new_reference(),
         platform=platform.name,
         endpoint=platform.endpoint,
-        price=money.price(platform.name, hits, reward, wanted=count, masters=False),
+        price=platform.price(reward),
         wanted=count,
         sets_each=sets_each,
         minutes=minutes,

@@ -13,6 +13,7 @@ from functools import cache
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
 
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
@@ -20,10 +21,10 @@ from cefrlp.store import ledger, places
 from cefrlp.store.orders import Order, OrderState, PlatformName
 from cefrlp.store.targets import read_targets
 
-from . import holding, money, pricing
+from . import holding, pricing
 from .page import Task, build_task
 from .platforms import Platform, connect
-from .platforms.base import TaskOf
+from .platforms.base import Account, TaskOf
 from .pricing import Need, Pay, Purchase
 
 
@@ -40,6 +41,8 @@ class Quote:
     over_budget: int
     still_open: int  # sets whose earlier HIT must end first, or one person could do both
     elsewhere: int  # sets that the other of publish and top-up would buy
+    account: Account | None = None
+    own_cost: int | None = None  # of the purchases, as the platform works it out
 
     @property
     def new_cost(self) -> int:
@@ -67,11 +70,7 @@ class Request:
 
 def preview(project: Project, platform: PlatformName, request: Request) -> Quote:
     """The quote, from the ledger alone. It contacts nobody and changes nothing."""
-    client = connect(platform, project.settings)
-    with project.reading() as db:
-        quote = _quote(db, client, request)
-    client.check([p.order for p in quote.purchases if not p.order.published], tasks(project))
-    return quote
+    return _checked_quote(project, connect(platform, project.settings), request)
 
 
 def publish(
@@ -83,10 +82,13 @@ def publish(
     client = connect(platform, project.settings)
     with exclusive(project):
         reconcile(project, client)
-        agreed = preview(project, platform, request)
-        if agreed.empty:
-            return agreed
-        _check_funds(client, agreed)
+        if (estimate := _checked_quote(project, client, request)).empty:
+            return estimate
+        account = sign_in(client)
+        agreed = _checked_quote(project, client, request)
+        costs = [client.own_cost(p.order.price.reward, p.more) for p in agreed.purchases if p.more]
+        agreed = replace(agreed, account=account, own_cost=sum(filter(None, costs)) or None)
+        _check_funds(project, agreed)
         confirm(agreed)
         with project.writing() as db:
             # People may have taken places in the UI while the question waited.
@@ -94,7 +96,19 @@ def publish(
             for purchase in quote.purchases:
                 commit(db, project, purchase)
         _send(project, client)
-    return quote
+    return replace(quote, account=account, own_cost=agreed.own_cost)
+
+
+def sign_in(client: Platform) -> Account:
+    """The account, if it is in the budget's currency. Amounts are sent without one."""
+    account, ours = client.sign_in(), client.settings.hits.currency
+    if account.currency not in (None, ours):
+        raise CefrlpError(
+            f"Your {client.name} account pays in {account.currency}, and this project's amounts "
+            f'are in {ours}. Set currency = "{account.currency}" under [hits] in cefrlp.toml, and '
+            "give budget and hourly_rate in it."
+        )
+    return account
 
 
 def commit(db: Connection, project: Project, purchase: Purchase) -> None:
@@ -161,6 +175,13 @@ def sets_on_offer(db: Connection) -> set[int]:
     counts = ledger.status_counts(db)
     unfilled = (o for o in ledger.read_orders(db) if ledger.waiting(o, counts[o.reference]))
     return {order.set_id for order in unfilled if order.set_id is not None}
+
+
+def _checked_quote(project: Project, client: Platform, request: Request) -> Quote:
+    with project.reading() as db:
+        quote = _quote(db, client, request)
+    client.check([p.order for p in quote.purchases if not p.order.published], tasks(project))
+    return quote
 
 
 def _quote(db: Connection, client: Platform, request: Request, most: int | None = None) -> Quote:
@@ -243,19 +264,27 @@ class _Buyer:
         return [Purchase(order=raised, more=more, places=added)] if more or added else []
 
 
-def _check_funds(client: Platform, quote: Quote) -> None:
-    if (balance := client.balance()) is None:
-        client.reach()
-    elif balance < quote.total:
-        cost, funds = (money.show(n, client.settings.hits.currency) for n in (quote.total, balance))
-        raise CefrlpError(f"This costs {cost}, and the account holds {funds}. Add funds first.")
+def _check_funds(project: Project, quote: Quote) -> None:
+    hits = project.settings.hits
+    # An open study is raised at the fee that the ledger has, which may since have gone up.
+    cost = max(quote.new_cost, quote.own_cost or 0)
+    if quote.charged and cost > quote.new_cost:
+        with project.reading() as db:
+            money.require(ledger.spending(db, hits), cost, hits.currency)
+    total = quote.total - quote.new_cost + cost
+    if quote.account and quote.account.balance is not None and quote.account.balance < total:
+        costs, funds = (money.show(n, hits.currency) for n in (total, quote.account.balance))
+        raise CefrlpError(f"This costs {costs}, and the account holds {funds}. Add funds first.")
 
 
 def _send(project: Project, client: Platform) -> None:
     with project.reading() as db:
         own = own_orders(db, client)
     if planned := [order for order in own if order.state is OrderState.PLANNED]:
-        for made in track(client.create(planned, tasks(project)), "Publishing", len(planned)):
+        earlier = [order for order in own if order.published]
+        for made in track(
+            client.create(planned, tasks(project), earlier), "Publishing", len(planned)
+        ):
             with project.writing() as db:
                 ledger.mark_published(db, made)
     for order in own:

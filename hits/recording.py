@@ -28,15 +28,30 @@ class Outcome(StrEnum):
 
 
 def record(
-    db: Connection, settings: Settings, order: Order, listing: Listing, site: str
+    db: Connection,
+    settings: Settings,
+    order: Order,
+    listing: Listing,
+    site: str,
+    erased: dict[tuple[str, str], list[int]],
 ) -> tuple[Submission, Outcome]:
-    """Record a submission from a worker of `site`. Recording it again changes nothing."""
+    """Record a submission from a worker of `site`. Recording it again changes nothing.
+
+    A platform goes on naming a worker whose id we have erased. For as long as one command runs,
+    `erased` remembers who they were, so that their second answer to a set is known for one.
+    """
     # The worker is looked up only once, so an id that was erased stays erased.
     if known := ledger.find_submissions(db, order.reference, listing.id):
         submission, outcome = known[0], Outcome.KNOWN
+        if submission.worker is None:
+            erased.setdefault((site, listing.worker), []).append(submission.annotator_id)
     else:
-        worker = add_worker(db, site, listing.worker)
-        submission, outcome = ledger.add_submission(db, order, listing.id, worker.id), Outcome.NEW
+        was = erased.get((site, listing.worker), [])
+        repeater = next((id for id in was if holding.has_done(db, order, id)), None)
+        who = repeater or add_worker(db, site, listing.worker).id
+        submission, outcome = ledger.add_submission(db, order, listing.id, who), Outcome.NEW
+    if listing.deadline:
+        ledger.update_submission(db, submission.id, deadline=listing.deadline)
     if order.set_id is not None:
         if submission.assignment_id is None:
             rejected = Status.REJECTED in (submission.status, listing.status)
@@ -50,12 +65,19 @@ def record(
     return submission, outcome
 
 
-def set_status(db: Connection, settings: Settings, submission: Submission, status: Status) -> None:
-    """Move a submission on. News older than the ledger's, as in an old file, is passed over.
+def set_status(
+    db: Connection,
+    settings: Settings,
+    submission: Submission,
+    status: Status,
+    *,
+    undo: bool = False,
+) -> None:
+    """Move a submission on. Older news, as in an old file, is passed over unless it is an `undo`.
 
-    Rejected work stays stored but leaves its set; approving it after all brings it back.
+    Rejected work stays stored but leaves its set; reversing the rejection brings it back.
     """
-    if not status.follows(submission.status):
+    if not (undo or status.follows(submission.status)):
         return
     ledger.update_submission(db, submission.id, status=status)
     order = submission.order
@@ -66,7 +88,8 @@ def set_status(db: Connection, settings: Settings, submission: Submission, statu
             places.set_aside(db, place.id, "rejected")
         else:
             if submission.status is Status.REJECTED:
-                places.set_aside(db, place.id, "approved after all", undo=True)
+                places.set_aside(db, place.id, "rejection reversed", undo=True)
+                holding.drop_spare(db, settings.annotation, order, place.set_id)
             continue
         if order.set_id is None:
             holding.hold_again(db, settings.annotation, order, place.set_id)
@@ -93,8 +116,7 @@ def _take_answer(
     problem = _REJECTED if rejected else listing.problem
     if not problem and not listing.answer.strip():
         problem = "The answer is empty."
-    own = {"set_id": submission.order.set_id, "annotator_id": submission.annotator_id}
-    if not problem and any(place.submitted_at for place in places.read_assignments(db, **own)):
+    if not problem and holding.has_done(db, submission.order, submission.annotator_id):
         problem = "This worker had already done this set."
     if not problem:
         try:

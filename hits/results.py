@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.files.tables import Row, read_table
 from cefrlp.store.orders import PlatformName, Status
 
-from . import money
 from .page import ANSWER_FIELD
 from .platforms.base import Listing
 
@@ -25,6 +25,7 @@ class ResultRow:
     line: int
     site: PlatformName
     names: tuple[str, ...]
+    has_input: bool  # whether the file has the columns of the HITs' input
     reward: int | None
     listing: Listing
 
@@ -47,6 +48,7 @@ def read_results(path: Path) -> Iterator[ResultRow]:
             line=row.line,
             site=PlatformName.TURKLE if turkle else PlatformName.MTURK,
             names=tuple(filter(None, names[: 1 if turkle else None])),
+            has_input="input.reference" in row.cells,
             reward=_reward(row),
             listing=Listing(
                 id=_id(row, "assignmentid"),

@@ -46,22 +46,27 @@ class ProlificSettings(Section):
         pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$",
         description="The API's address. The token goes in PROLIFIC_TOKEN.",
     )
-    project: str = Field(default="", description="The id of a Prolific project to hold studies.")
+    project: str = Field(
+        default="", description="The id of a Prolific project to hold studies. Its workspace pays."
+    )
     country: str = Field(
         default="United States", description="Where participants live. Empty: anywhere."
     )
     fee_percent: float = Field(
         default=33.3,
         ge=0,
-        description="On top of rewards: 33.3 academic, 42.8 otherwise. Add any VAT on it.",
+        description="For estimates: 33.3 academic, 42.8 otherwise, plus any tax on it. What is "
+        "bought is priced by Prolific, whose figure `cefrlp hits check` shows.",
     )
 
 
 class HitSettings(Section):
     """Crowd platforms. Secrets come from the environment, never from here."""
 
+    format_1_defaults = {"platform": "mturk"}  # noqa: RUF012
+
     platform: Literal["mturk", "turkle", "prolific", "panel", "batch"] = Field(
-        default="mturk", description="Where to publish when --platform is not given."
+        default="prolific", description="Where to publish when --platform is not given."
     )
     budget: float = Field(
         default=0.0,

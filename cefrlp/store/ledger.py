@@ -93,6 +93,11 @@ def workers_in(db: Connection, set_id: int, *, besides: str) -> set[str]:
     return set(filter(None, db.scalars(query)))
 
 
+def orders_with_erased_workers(db: Connection) -> set[str]:
+    theirs = select(submissions.c.order_reference).join(annotators)
+    return set(db.scalars(theirs.where(annotators.c.platform_id.is_(None))))
+
+
 def read_bonuses(db: Connection) -> Sequence[Row[Any]]:
     """The table's rows, each with its submission's `remote_id`."""
     return db.execute(select(bonuses, submissions.c.remote_id).join(submissions)).all()
@@ -104,6 +109,11 @@ def add_bonus(db: Connection, submission_id: int, amount: int, fee: int, reason:
     token = new_reference()
     db.execute(bonuses.insert().values(**row, token=token, paid=False, created_at=time.time()))
     return token
+
+
+def date_bonus(db: Connection, token: str) -> None:
+    """Note that a bonus is being sent now."""
+    db.execute(bonuses.update().filter_by(token=token).values(created_at=time.time()))
 
 
 def settle_bonus(db: Connection, token: str, *, paid: bool) -> None:

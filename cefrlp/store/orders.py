@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cefrlp.settings.hits import HitSettings
 
 
 class PlatformName(StrEnum):
@@ -27,7 +31,7 @@ class OrderState(StrEnum):
 
 
 class Status(StrEnum):
-    """A submission's status. It only ever moves down this list."""
+    """A submission's status. It moves down this list, unless a decision is taken back."""
 
     ACTIVE = "active"
     TIMED_OUT = "timed out"
@@ -79,6 +83,9 @@ class Order:
     minutes: int = 0  # that a study's submission should take
     code: str = ""  # a study's completion code
 
+    def minutes_allowed(self, settings: "HitSettings") -> int:
+        return max(settings.minutes_allowed * self.sets_each, 4 * self.minutes)
+
     @property
     def label(self) -> str:
         return self.remote_id if self.set_id is None else f"{self.remote_id} (set {self.set_id})"
@@ -99,6 +106,7 @@ class Submission:
     problem: str
     answer: str
     created_at: float
+    deadline: float | None  # by which a study's participant must finish
 
     @property
     def reference(self) -> str:

@@ -12,6 +12,7 @@ app = typer.Typer(
 )
 for _command in (
     buying.plan,
+    receiving.check,
     buying.batch,
     buying.publish,
     receiving.status,

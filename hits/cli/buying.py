@@ -159,17 +159,22 @@ def top_up(
 ) -> None:
     """Collect, then buy only the places that published sets still lack.
 
-    An open HIT or study is extended at its own reward; otherwise a new one is made.
+    An open HIT or study is extended at its own reward; otherwise a new one is made. A study that
+    had filled is started again for the places that were freed since.
 
     Example: cefrlp hits top-up --dry-run
     """
-    from ..collecting import collect
+    from ..collecting import reopen
+    from ..overview import halt_advice
     from ..publishing import Request
 
     opened = open_project(project)
     name = used_platform(opened, platform)
     if not dry_run:
-        fail_on(collect(opened, name).problems)
+        collected = reopen(opened, name)
+        fail_on(collected.problems)
+        for study, reason in collected.halted.items():
+            notice(halt_advice(study, reason))
     request = Request(top_up=True, rate=rate, seconds=seconds)
     _buy(opened, name, request, yes=yes, dry_run=dry_run, json=json)
 
@@ -202,13 +207,15 @@ def _buy(
         if study.link:
             print(f"Link, with the panel's own id in place of PARTICIPANT_ID: {study.link}")
             print(f"Completion code: {study.code}")
-        else:
+        elif study.waiting:
             print(
-                f"Study {study.id} is open. Keep `cefrlp serve` running, with PROLIFIC_TOKEN set."
+                f"Study {study.id} wants {count(study.waiting, 'more participant')}. "
+                "Keep `cefrlp serve` running, with PROLIFIC_TOKEN set."
             )
 
 
 def _report(quote: Quote, currency: str) -> dict[str, object]:
+    balance = quote.account.balance if quote.account else None
     return {
         "platform": quote.platform,
         "endpoint": quote.endpoint,
@@ -218,6 +225,8 @@ def _report(quote: Quote, currency: str) -> dict[str, object]:
         "resumed": len(quote.unsent),
         "total": quote.total / 100 if quote.charged else 0.0,
         "currency": currency,
+        "platform_total": None if quote.own_cost is None else quote.own_cost / 100,
+        "balance": None if balance is None else balance / 100,
         "over_budget": quote.over_budget,
         "still_open": quote.still_open,
     }
@@ -243,6 +252,12 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
         lines.append(f"  {count(len(quote.unsent), 'order')} left from an interrupted run")
     if quote.charged and not quote.empty:
         lines.append(f"Total with fees: {amount(quote.total / 100, currency)}")
+        if quote.own_cost is not None:
+            own = amount(quote.own_cost / 100, currency)
+            lines.append(f"  by {quote.platform}'s own reckoning, with fees and tax: {own}")
+        if quote.account and quote.account.balance is not None:
+            funds = amount(quote.account.balance / 100, currency)
+            lines.append(f"  the account pays in {quote.account.currency}, and can spend {funds}")
     elif not quote.empty:
         lines.append("No money moves there, but its answers count in this project like any others.")
     if quote.over_budget:

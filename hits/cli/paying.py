@@ -100,7 +100,9 @@ def reject(
     opened = open_project(project)
     step = _Step(opened, "Reject", yes=yes, dry_run=dry_run, json=json)
     name = used_platform(opened, platform)
-    step.report(paying.reject(opened, name, submissions, reason, step.confirm))
+    step.report(payment := paying.reject(opened, name, submissions, reason, step.confirm))
+    if payment.done:
+        notice("To offer the freed places again: cefrlp hits top-up")
 
 
 def bonus(
@@ -121,14 +123,23 @@ def bonus(
 
     Example: cefrlp hits bonus 3Z7EFSHGN --amount 0.50 --reason "A long set"
     """
-    from .. import money, paying
+    from cefrlp.curation import money
+
+    from .. import paying
 
     opened = open_project(project)
     step = _Step(opened, "Pay a bonus for", yes=yes, dry_run=dry_run, json=json)
     name, cents = used_platform(opened, platform), money.parse_amount(each)
     step.report(
         paying.bonus(
-            opened, name, submissions, cents, reason, step.confirm, interrupted=interrupted
+            opened,
+            name,
+            submissions,
+            cents,
+            reason,
+            step.confirm,
+            interrupted=interrupted,
+            offline=dry_run,
         )
     )
 

@@ -10,10 +10,11 @@ import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
 from cefrlp.progress import notice
-from cefrlp.store.orders import OrderState
+from cefrlp.store.orders import OrderState, PlatformName
 
 from .common import (
     AnyPlatformOption,
+    NewPlatformOption,
     UsedPlatformOption,
     YesOption,
     amount,
@@ -27,6 +28,21 @@ if TYPE_CHECKING:
     from ..collecting import Collected
 
 _COUNTS = ("wanted", "waiting", "to_collect", "active", "to_review", "approved", "rejected")
+
+
+def check(
+    project: ProjectOption = HERE, platform: NewPlatformOption = None, json: JsonOption = False
+) -> None:
+    """Check the token, the account and the UI's public address. Nothing is changed or spent.
+
+    Example: cefrlp hits check --platform prolific
+    """
+    from ..readiness import readiness
+
+    opened = open_project(project)
+    found = readiness(opened, platform or PlatformName(opened.settings.hits.platform))
+    print_json(found) if json else print("\n".join(found.facts))
+    fail_on(found.problems)
 
 
 def status(
@@ -131,6 +147,8 @@ def _show(report: Collected, *, json: bool) -> None:
 
 
 def _print(report: Collected) -> None:
+    from ..overview import halt_advice
+
     print(
         f"Submissions: {report.new:,} new, {report.known:,} known already, "
         f"{len(report.set_aside):,} set aside."
@@ -146,6 +164,8 @@ def _print(report: Collected) -> None:
     if report.gone:
         print(f"Unknown to the platform (purged, or another account's): {', '.join(report.gone)}")
         print("Their places are freed by: cefrlp hits close ID")
+    for study, reason in report.halted.items():
+        print(halt_advice(study, reason))
     if report.closed:
         print(f"Closed {count(report.closed, 'order')}; unused places are free again.")
     if report.closing:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
-from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
+from cefrlp.store.orders import Order, OrderState, PlatformName, Price, Status, Submission
 
 from ..page import Task
 
@@ -22,14 +24,28 @@ class Listing:
     answer: str = ""
     problem: str = ""  # why the answer could not be taken out of the platform's wrapping
     seconds: float | None = None
+    deadline: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class News:
-    """An order's submissions so far. It has `ended` once no other can come."""
+    """An order's submissions so far. It has `ended` once no other can come.
+
+    A study that has filled, or is paused, recruits nobody even when a place is freed.
+    """
 
     listings: tuple[Listing, ...]
     ended: bool
+    halted: Literal["filled", "paused"] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Account:
+    """Whom our credentials stand for, and the cents that they can spend, as far as is told."""
+
+    holder: str = ""
+    currency: str | None = None
+    balance: int | None = None
 
 
 class PlatformError(CefrlpError):
@@ -56,21 +72,36 @@ class Platform:
 
     def reach(self) -> None:
         """Raise unless the platform answers to our credentials."""
-        self.balance()
+
+    def sign_in(self) -> Account:
+        """Read the account. From then on, prices are the platform's own where it tells them."""
+        self.reach()
+        return Account()
+
+    def price(self, reward: int, *, wanted: int = 1, masters: bool = False) -> Price:
+        return money.price(self.name, self.settings.hits, reward, wanted=wanted, masters=masters)
+
+    def bonus_fee(self, amount: int) -> int:
+        return money.bonus_fee(self.name, self.settings.hits, amount)
+
+    def own_cost(self, reward: int, count: int) -> int | None:
+        """What the platform says that so many submissions cost, with its fees and any tax."""
+        return None
 
     def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
         """Raise if the platform would refuse these new orders. Nothing is sent."""
-
-    def balance(self) -> int | None:
-        """The cents in the account, where the platform tells."""
-        return None
 
     def find(self, orders: Sequence[Order]) -> dict[str, str]:
         """For those of the planned orders that the platform has, its id by our reference."""
         return {}
 
-    def create(self, orders: Sequence[Order], task_of: TaskOf) -> Iterator[dict[str, str]]:
-        """Publish the orders. After each request, yield the new ids by reference."""
+    def create(
+        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+    ) -> Iterator[dict[str, str]]:
+        """Publish the orders. After each request, yield the new ids by reference.
+
+        A study is kept from the participants of the `earlier` ones.
+        """
         yield {order.reference: order.reference for order in orders}
 
     def can_extend(self, order: Order, wanted: int) -> bool:
@@ -78,6 +109,9 @@ class Platform:
 
     def extend(self, order: Order) -> None:
         """Bring a published order up to `order.wanted`. Doing it again changes nothing."""
+
+    def restart(self, order: Order) -> None:
+        """Have a study that has filled recruit again, or raise `RefusedError`."""
 
     def fetch(self, order: Order) -> News:
         return News(listings=(), ended=order.state is OrderState.CLOSING)
@@ -98,8 +132,13 @@ class Platform:
     def check_bonus(self, reason: str) -> None:
         raise CefrlpError(f"Bonuses cannot be sent through {self.name}; pay them yourself.")
 
-    def bonus_paid(self, submission: str, amount: int, reason: str) -> bool | None:
-        """Whether an interrupted bonus went through; `None` if the platform cannot say."""
+    def bonus_paid(
+        self, submission: str, amount: int, reason: str, *, alike: int, age: float
+    ) -> bool | None:
+        """Whether a bonus that was interrupted `age` seconds ago went through; `None` if unsure.
+
+        `alike` others of this amount are known to have been paid for the submission.
+        """
         return None
 
     def send_bonus(self, submission: Submission, amount: int, reason: str, token: str) -> None:

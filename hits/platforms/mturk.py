@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from cefrlp.annotation.form.answers import AnswerError
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
 from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
-from .. import money
-from .base import GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
+from .base import Account, GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
 from .question import QUESTION_BYTES, answer_text, question
 
 ENDPOINTS = {
@@ -42,8 +42,11 @@ class MTurk(Platform):
         self.endpoint = ENDPOINTS.get(self._own.endpoint, self._own.endpoint.rstrip("/"))
         self.pays = self.endpoint != ENDPOINTS["sandbox"]
 
-    def balance(self) -> int:
-        return self._balance
+    def reach(self) -> None:
+        self.sign_in()
+
+    def sign_in(self) -> Account:
+        return Account(currency="USD", balance=self._balance)
 
     @cached_property
     def _balance(self) -> int:
@@ -71,7 +74,9 @@ class MTurk(Platform):
         found = ((hit.get("RequesterAnnotation"), hit["HITId"]) for hit in hits)
         return {reference: id_ for reference, id_ in found if reference in wanted}
 
-    def create(self, orders: Sequence[Order], task_of: TaskOf) -> Iterator[dict[str, str]]:
+    def create(
+        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+    ) -> Iterator[dict[str, str]]:
         hits = self.settings.hits
         for order in orders:
             try:
@@ -160,7 +165,9 @@ class MTurk(Platform):
     def check_bonus(self, reason: str) -> None:
         _check_text("--reason", reason, _FEEDBACK_CHARACTERS)
 
-    def bonus_paid(self, submission: str, amount: int, reason: str) -> bool:
+    def bonus_paid(
+        self, submission: str, amount: int, reason: str, *, alike: int = 0, age: float = 0
+    ) -> bool:
         paid = self._list("list_bonus_payments", "BonusPayments", AssignmentId=submission)
         return any(
             bonus["Reason"] == reason and money.parse_amount(bonus["BonusAmount"]) == amount
@@ -168,14 +175,14 @@ class MTurk(Platform):
         )
 
     def send_bonus(self, submission: Submission, amount: int, reason: str, token: str) -> None:
-        self._once(
-            "send_bonus",
-            WorkerId=submission.worker,
-            AssignmentId=submission.remote_id,
-            BonusAmount=money.plain(amount),
-            Reason=reason,
-            UniqueRequestToken=token,
-        )
+        who = {"WorkerId": submission.worker, "AssignmentId": submission.remote_id}
+        what = {"BonusAmount": money.plain(amount), "Reason": reason}
+        try:
+            self._once("send_bonus", **who, **what, UniqueRequestToken=token)
+        except RefusedError:
+            # What was refused may have been boto3's retry of a request that went through.
+            if not self.bonus_paid(submission.remote_id, amount, reason):
+                raise
 
     def block(self, worker: str, reason: str, *, undo: bool) -> None:
         _check_text("--reason", reason, _FEEDBACK_CHARACTERS)

@@ -1,19 +1,22 @@
 """Prolific, which sends paid participants to our UI."""
 
 import ipaddress
+import math
 import re
 import socket
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
-from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
+from cefrlp.store.orders import Order, OrderState, PlatformName, Price, Status, Submission
 
-from .. import money
-from .base import GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
+from .base import Account, GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
 from .rest import Api
 
 COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
@@ -22,6 +25,11 @@ _LEAST_HOURLY_RATE = {"USD": 8, "GBP": 6}
 _REASON_CHARACTERS = 100
 _DEGREES = r"(under)?graduate\b.*|(bachelor|master|doctor).*"
 _DRAFT = "UNPUBLISHED"
+_HALTED: dict[str, Literal["filled", "paused"]] = {"AWAITING REVIEW": "filled", "PAUSED": "paused"}
+# A fee is read off the cost of this many submissions, so that rounding never makes it too low.
+_PRICED_PLACES = 1000
+# A bonus is paid "in the following minutes". One that has not shown by this time never will.
+_BONUS_SECONDS = 3600
 _STATUSES = {
     "RESERVED": Status.ACTIVE,
     "ACTIVE": Status.ACTIVE,
@@ -39,9 +47,44 @@ class Prolific(Platform):
     def __init__(self, settings: Settings) -> None:
         super().__init__(PlatformName.PROLIFIC, settings)
         self.endpoint = settings.hits.prolific.url.rstrip("/").removesuffix("/api/v1")
+        self._fees: dict[int, int] | None = None  # by reward, once signed in
 
     def reach(self) -> None:
-        self._api.call("GET", "studies/")
+        self._api.call("GET", "users/me/")
+
+    def sign_in(self) -> Account:
+        holder = self._api.call("GET", "users/me/").get("email", "")
+        if project := self.settings.hits.prolific.project:
+            workspaces = [self._api.call("GET", f"projects/{project}/")["workspace"]]
+        else:
+            workspaces = [one["id"] for one in self._api.call("GET", "workspaces/")["results"]]
+        funds = [self._api.call("GET", f"workspaces/{id}/balance/") for id in workspaces]
+        currencies = {one["currency_code"] for one in funds}
+        if len(currencies) != 1:
+            raise CefrlpError(
+                "Your Prolific account has no workspace, or has them in several currencies. Set "
+                "project under [hits.prolific] in cefrlp.toml to a project in the one that pays."
+            )
+        self._fees = {}
+        balance = int(funds[0]["available_balance"]) if len(funds) == 1 else None
+        return Account(holder=holder, currency=currencies.pop(), balance=balance)
+
+    def price(self, reward: int, *, wanted: int = 1, masters: bool = False) -> Price:
+        if self._fees is None:
+            return super().price(reward)
+        if reward not in self._fees:
+            each = self.own_cost(reward, _PRICED_PLACES) / _PRICED_PLACES
+            self._fees[reward] = math.ceil(each) - reward
+        return Price(reward=reward, fee=self._fees[reward])
+
+    def bonus_fee(self, amount: int) -> int:
+        return self.price(amount).fee
+
+    def own_cost(self, reward: int, count: int) -> int:
+        body = {"reward": reward, "total_available_places": count}
+        return round(
+            float(self._api.call("POST", "study-cost-calculator/", json=body)["total_cost"])
+        )
 
     def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
         hits, url = self.settings.hits, self.settings.ui.public_url
@@ -62,10 +105,12 @@ class Prolific(Platform):
     def find(self, orders: Sequence[Order]) -> dict[str, str]:
         return {s["internal_name"]: s["id"] for s in self._studies(orders) if s["status"] != _DRAFT}
 
-    def create(self, orders: Sequence[Order], task_of: TaskOf) -> Iterator[dict[str, str]]:
+    def create(
+        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+    ) -> Iterator[dict[str, str]]:
         for order in orders:
             self._discard_draft(order)
-            study = self._api.call("POST", "studies/", json=self._study(order))["id"]
+            study = self._api.call("POST", "studies/", json=self._study(order, earlier))["id"]
             self._api.send("POST", f"studies/{study}/transition/", json={"action": "PUBLISH"})
             yield {order.reference: study}
 
@@ -73,14 +118,17 @@ class Prolific(Platform):
         body = {"total_available_places": order.wanted}
         self._api.send("PATCH", f"studies/{order.remote_id}/", json=body)
 
+    def restart(self, order: Order) -> None:
+        self._api.send("POST", f"studies/{order.remote_id}/transition/", json={"action": "START"})
+
     def fetch(self, order: Order) -> News:
         path = f"studies/{order.remote_id}/"
-        stopped = self._api.call("GET", path)["status"] == "COMPLETED"
+        status = self._api.call("GET", path)["status"]
         listed = self._api.items(f"{path}submissions/", lambda _, n: {"limit": 200, "offset": n})
-        submissions = tuple(_submission(item, item["participant_id"]) for item in listed)
+        submissions = tuple(_listing(item, item["participant_id"]) for item in listed)
         at_work = any(submission.status is Status.ACTIVE for submission in submissions)
-        ended = (stopped or order.state is OrderState.CLOSING) and not at_work
-        return News(listings=submissions, ended=ended)
+        ended = (status == "COMPLETED" or order.state is OrderState.CLOSING) and not at_work
+        return News(listings=submissions, ended=ended, halted=_HALTED.get(status))
 
     def verify(self, study: str, submission: str, participant: str) -> Listing | None:
         """The submission, if Prolific says that it is this participant's in this study."""
@@ -90,7 +138,13 @@ class Prolific(Platform):
             return None
         if (found["study_id"], found["participant"]) != (study, participant):
             return None
-        return _submission(found, participant)
+        # Prolific may keep a time limit of its own in place of the one that we asked for.
+        allowed = self._api.call("GET", f"studies/{study}/").get("maximum_allowed_time")
+        deadline = None
+        if allowed and found.get("started_at"):
+            started = datetime.fromisoformat(found["started_at"])
+            deadline = started.replace(tzinfo=started.tzinfo or UTC).timestamp() + 60 * allowed
+        return replace(_listing(found, participant), deadline=deadline)
 
     def close(self, order: Order) -> None:
         path = f"studies/{order.remote_id}/"
@@ -107,6 +161,9 @@ class Prolific(Platform):
             )
 
     def approve(self, submission: str, *, rejected: bool) -> None:
+        path = f"submissions/{submission}/"
+        if rejected and self._api.call("GET", path)["status"] == "REJECTED":
+            self._api.send("POST", f"{path}transition/", json={"action": "UNREJECT"})
         self._decide(submission, {"action": "APPROVE"}, "APPROVED")
 
     def reject(self, submission: str, reason: str) -> None:
@@ -115,6 +172,16 @@ class Prolific(Platform):
 
     def check_bonus(self, reason: str) -> None:
         """Any reason will do: Prolific takes none, so it is only the ledger's."""
+
+    def bonus_paid(
+        self, submission: str, amount: int, reason: str, *, alike: int, age: float
+    ) -> bool | None:
+        shown = self._api.call("GET", f"submissions/{submission}/").get("bonus_payments")
+        if shown is None:
+            return None
+        if [round(paid) for paid in shown].count(amount) > alike:
+            return True
+        return False if age > _BONUS_SECONDS else None
 
     def send_bonus(self, submission: Submission, amount: int, reason: str, token: str) -> None:
         line = f"{submission.worker},{money.plain(amount)}"
@@ -146,9 +213,13 @@ class Prolific(Platform):
             if study["status"] == _DRAFT:
                 self._api.send("DELETE", f"studies/{study['id']}/")
 
-    def _study(self, order: Order) -> dict[str, Any]:
+    def _study(self, order: Order, earlier: Sequence[Order]) -> dict[str, Any]:
         hits = self.settings.hits
         review = [{"action": "MANUALLY_REVIEW"}]
+        shortest = math.ceil(2 + 2 * order.minutes + 2 * math.sqrt(order.minutes))  # its own rule
+        filters = self._filters()
+        if barred := [study.remote_id for study in earlier]:
+            filters.append({"filter_id": "previous_studies_blocklist", "selected_values": barred})
         return {
             "name": hits.title,
             "internal_name": order.reference,
@@ -157,12 +228,12 @@ class Prolific(Platform):
             "prolific_id_option": "url_parameters",
             "total_available_places": order.wanted,
             "estimated_completion_time": order.minutes,
-            "maximum_allowed_time": max(hits.minutes_allowed * order.sets_each, 4 * order.minutes),
+            "maximum_allowed_time": max(order.minutes_allowed(hits), shortest),
             "reward": order.price.reward,
             "completion_codes": [{"code": order.code, "code_type": "COMPLETED", "actions": review}],
             "device_compatibility": ["desktop", "tablet"],
             "submissions_config": {"max_submissions_per_participant": 1},
-            "filters": self._filters(),
+            "filters": filters,
         } | ({"project": hits.prolific.project} if hits.prolific.project else {})
 
     def _filters(self) -> list[dict[str, Any]]:
@@ -204,7 +275,7 @@ def is_public(url: str) -> bool:
         return "." in host and not host.endswith((".localhost", ".local", ".localdomain"))
 
 
-def _submission(item: dict[str, Any], participant: str) -> Listing:
+def _listing(item: dict[str, Any], participant: str) -> Listing:
     # A status that we do not know keeps its places and its share of the budget.
     status = _STATUSES.get(re.sub("[-_]", " ", item["status"]), Status.ACTIVE)
     return Listing(id=item["id"], worker=participant, status=status)

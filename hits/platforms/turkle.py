@@ -48,7 +48,9 @@ class Turkle(Platform):
                     found |= {task["reference"]: str(batch) for task in tasks}
         return {reference: batch for reference, batch in found.items() if reference in wanted}
 
-    def create(self, orders: Sequence[Order], task_of: TaskOf) -> Iterator[dict[str, str]]:
+    def create(
+        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+    ) -> Iterator[dict[str, str]]:
         project = self._project()
         hits = self.settings.hits
         for batch in _batches(orders, task_of):

@@ -24,7 +24,10 @@ class Curator:
         hits["prolific"] = {"url": prolific_url} | hits.get("prolific", {})
         sections = {"ui": {"public_url": "https://words.example"}} | (project or {})
         self.project = make_project(
-            folder, targets or 2 * sets, hits={"budget": 1000} | hits, **sections
+            folder,
+            targets or 2 * sets,
+            hits={"budget": 1000, "platform": "mturk"} | hits,
+            **sections,
         )
 
     def __call__(self, *arguments, code=0):

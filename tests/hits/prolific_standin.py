@@ -1,6 +1,11 @@
-"""Prolific's API, with its documented limits and errors."""
+"""Prolific's API as its OpenAPI description and its guides have it.
 
+Where they disagree, or a third party reports otherwise, an attribute chooses the behaviour.
+"""
+
+import math
 import re
+from datetime import UTC, datetime
 from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
@@ -8,6 +13,7 @@ from tests.hits.standin import StandIn
 
 TOKEN = "prolific-secret-token"
 PAGE = 100
+WORKSPACE, PROJECT = "a" * 24, "b" * 24
 # The codes are not Prolific's usual ones, so a client has to look them up.
 FILTERS = {
     "approval_rate": None,
@@ -21,7 +27,21 @@ FILTERS = {
         "25": "Doctorate degree (PhD/other)",
     },
 }
-_OCCUPYING = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED")
+_FINISHED = ("AWAITING REVIEW", "APPROVED")
+_OCCUPYING = ("RESERVED", "ACTIVE", *_FINISHED)
+_STUDY_MOVES = {
+    ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
+    ("ACTIVE", "PAUSE"): "PAUSED",
+    ("ACTIVE", "STOP"): "COMPLETED",
+    ("PAUSED", "START"): "ACTIVE",
+    ("PAUSED", "STOP"): "COMPLETED",
+}
+_SUBMISSION_MOVES = {
+    ("AWAITING REVIEW", "APPROVE"): "APPROVED",
+    ("TIMED-OUT", "APPROVE"): "APPROVED",
+    ("AWAITING REVIEW", "REJECT"): "REJECTED",
+    ("REJECTED", "UNREJECT"): "AWAITING REVIEW",
+}
 
 
 class Refusal(Exception):
@@ -40,25 +60,41 @@ class ProlificStandIn(StandIn):
     def __init__(self):
         super().__init__()
         self.studies, self.submissions, self.payments, self.paid = {}, {}, {}, []
-        self.funds = True
+        self.workspaces = {WORKSPACE: "USD"}  # with their currencies
+        self.funds, self.fee, self.vat = 1_000_000, 0.333, 0.0
+        self.starts_when_full = True  # as the guide says; the description lists only PAUSED
+        self.keeps_time_limit = True
         self._numbers = count(1)
 
     @property
     def study(self):
         return list(self.studies.values())[-1]
 
+    def has_room(self):
+        taken = sum(s["status"] in _OCCUPYING for s in self._of(self.study["id"]))
+        return self.study["status"] == "ACTIVE" and taken < self.study["total_available_places"]
+
+    def admits(self, participant):
+        """Whether the last study is shown to someone, by the studies that they have been in."""
+        barred = [self.study["id"]]
+        for chosen in self.study["filters"]:
+            if chosen["filter_id"] == "previous_studies_blocklist":
+                barred += chosen["selected_values"]
+        return all(s["participant"] != participant for id in barred for s in self._of(id))
+
     def arrive(self, participant=None):
         """A participant takes a place in the last study. Returns their link's query."""
-        taken = [s for s in self._of(self.study["id"]) if s["status"] in _OCCUPYING]
-        assert self.study["status"] == "ACTIVE"
-        assert len(taken) < self.study["total_available_places"]
+        assert self.has_room()
+        assert participant is None or self.admits(participant)
         id, participant = self._new_id(), participant or self._new_id()
         self.submissions[id] = {
             "id": id,
             "participant": participant,
             "study_id": self.study["id"],
             "status": "ACTIVE",
-            "study_code": None,
+            "started_at": datetime.now(UTC).isoformat().replace("+00:00", "Z"),
+            "entered_code": None,
+            "bonus_payments": [],
         }
         link = self.study["external_study_url"]
         values = {"PROLIFIC_PID": participant, "STUDY_ID": self.study["id"], "SESSION_ID": id}
@@ -66,10 +102,32 @@ class ProlificStandIn(StandIn):
             link = link.replace("{{%" + name + "%}}", value)
         return dict(parse_qsl(urlsplit(link).query))
 
-    def leave(self, query, status="AWAITING REVIEW"):
-        """The participant gives the right code, or returns the submission, or times out."""
-        code = self.study["completion_codes"][0]["code"] if status == "AWAITING REVIEW" else None
-        self.submissions[query["SESSION_ID"]].update(status=status, study_code=code)
+    def leave(self, query, status="AWAITING REVIEW", code=None):
+        """The participant gives a code (the first, by default), returns or times out."""
+        study = self.studies[query["STUDY_ID"]]
+        if status == "AWAITING REVIEW":
+            code = code or study["completion_codes"][0]["code"]
+            if (screening := self._screening(study)) and screening[0] == code:
+                status = "SCREENED OUT"
+        self.submissions[query["SESSION_ID"]].update(status=status, entered_code=code)
+        self._move_on(study)
+
+    def pay_bonuses(self):
+        """Some minutes pass, and the bonuses that were ordered show on their submissions."""
+        for submission in self.submissions.values():
+            theirs = (amount for who, amount in self.paid if who == submission["participant"])
+            submission["bonus_payments"] = [round(float(amount) * 100) for amount in theirs]
+
+    def charged(self):
+        """The cents that the workspace has paid, with fees and tax."""
+        rewards = sum(round(float(amount) * 100) for _, amount in self.paid)
+        for submission in self.submissions.values():
+            study = self.studies[submission["study_id"]]
+            if submission["status"] == "APPROVED":
+                rewards += study["reward"]
+            elif submission["status"] == "SCREENED OUT":
+                rewards += self._screening(study)[1]["fixed_screen_out_reward"]
+        return self._cost(rewards, 1)["total_cost"]
 
     def state(self):
         return {"studies": self.studies, "submissions": self.submissions}
@@ -87,6 +145,11 @@ class ProlificStandIn(StandIn):
         ids = re.findall("[0-9a-f]{24}", request.path)
         query = {name: int(value) for name, value in parse_qsl(urlsplit(request.path).query)}
         route = {
+            "GET users/me/": lambda: {"id": "c" * 24, "email": "curator@example.org"},
+            "GET workspaces/": self._list_workspaces,
+            "GET workspaces/ID/balance/": self._balance,
+            "GET projects/ID/": self._project,
+            "POST study-cost-calculator/": self._cost,
             "GET filters/": self._filters,
             "GET studies/": self._list_studies,
             "POST studies/": self._create,
@@ -114,6 +177,38 @@ class ProlificStandIn(StandIn):
     def _of(self, study):
         return [s for s in self.submissions.values() if s["study_id"] == study]
 
+    def _screening(self, study):
+        """The code that screens out, and its action."""
+        for code in study["completion_codes"]:
+            if code["actions"][0]["action"] == "FIXED_SCREEN_OUT_PAYMENT":
+                return code["code"], code["actions"][0]
+        return None
+
+    def _move_on(self, study):
+        """A study that fills stops recruiting, and no place that is freed later starts it."""
+        statuses = [s["status"] for s in self._of(study["id"])]
+        full = sum(status in _FINISHED for status in statuses) >= study["total_available_places"]
+        if study["status"] == "AWAITING REVIEW" or (study["status"] == "ACTIVE" and full):
+            study["status"] = "AWAITING REVIEW" if "AWAITING REVIEW" in statuses else "COMPLETED"
+        slots = screening[1]["slots"] if (screening := self._screening(study)) else math.inf
+        if study["status"] == "ACTIVE" and statuses.count("SCREENED OUT") >= slots:
+            study["status"] = "PAUSED"
+
+    def _list_workspaces(self):
+        return {"results": [{"id": id, "title": "Words"} for id in self.workspaces]}
+
+    def _project(self, id):
+        require(id == PROJECT, "Not found.", 404)
+        return {"id": id, "title": "Substitutes", "workspace": WORKSPACE}
+
+    def _balance(self, id):
+        funds = {"total_balance": self.funds + 777, "available_balance": self.funds}
+        return {"currency_code": self.workspaces[id], **funds}
+
+    def _cost(self, reward, total_available_places):
+        rewards = reward * total_available_places
+        return {"total_cost": rewards * (1 + self.fee * (1 + self.vat))}
+
     def _filters(self):
         return {"results": [{"filter_id": id, "choices": c or {}} for id, c in FILTERS.items()]}
 
@@ -128,15 +223,21 @@ class ProlificStandIn(StandIn):
         for field in ("total_available_places", "estimated_completion_time", "reward"):
             require(type(study.get(field)) is int and study[field] > 0, f"{field} is not valid.")
         require(study["prolific_id_option"] == "url_parameters", "Unknown id option.")
-        require(study["reward"] * 60 >= 800 * study["estimated_completion_time"], "Too little pay.")
+        minutes = study["estimated_completion_time"]
+        least = {"USD": 800, "GBP": 600}[self.workspaces[WORKSPACE]]
+        require(study["reward"] * 60 >= least * minutes, "Too little pay.")
+        shortest = 2 + 2 * minutes + 2 * math.sqrt(minutes)
+        require(study.get("maximum_allowed_time", shortest) >= shortest, "Too little time.")
+        if not self.keeps_time_limit:
+            study["maximum_allowed_time"] = math.ceil(shortest)
+        if screening := self._screening(study):
+            require(0 < screening[1]["fixed_screen_out_reward"] < study["reward"], "Bad reward.")
+        offered = FILTERS | {"previous_studies_blocklist": self.studies}
         for chosen in study["filters"]:
-            choices = FILTERS[chosen["filter_id"]]
-            require(
-                set(chosen["selected_values"]) <= set(choices)
-                if choices
-                else chosen["selected_range"],
-                "Bad filter.",
-            )
+            if (choices := offered[chosen["filter_id"]]) is None:
+                require(chosen["selected_range"], "Bad filter.")
+            else:
+                require(set() < set(chosen["selected_values"]) <= set(choices), "Bad filter.")
         id = self._new_id()
         self.studies[id] = study | {"id": id, "status": "UNPUBLISHED"}
         return self.studies[id]
@@ -148,6 +249,9 @@ class ProlificStandIn(StandIn):
     def _raise_places(self, id, total_available_places):
         study = self._study(id)
         require(total_available_places >= study["total_available_places"], "Places only go up.")
+        more = total_available_places > study["total_available_places"]
+        if more and study["status"] in ("AWAITING REVIEW", "COMPLETED"):
+            study["status"] = "ACTIVE"
         study["total_available_places"] = total_available_places
 
     def _delete(self, id):
@@ -155,19 +259,21 @@ class ProlificStandIn(StandIn):
         del self.studies[id]
 
     def _move_study(self, id, action):
-        old, new = {"PUBLISH": ("UNPUBLISHED", "ACTIVE"), "STOP": ("ACTIVE", "AWAITING REVIEW")}[
-            action
-        ]
-        require(self._study(id)["status"] == old, f"Cannot {action} this study.")
-        require(self.funds or action == "STOP", "Insufficient funds.")
-        self.studies[id]["status"] = new
+        study = self._study(id)
+        from_full = {("AWAITING REVIEW", "START"): "ACTIVE"} if self.starts_when_full else {}
+        status = (_STUDY_MOVES | from_full).get((study["status"], action))
+        require(status, f"Cannot {action} this study.")
+        cost = self._cost(study["reward"], study["total_available_places"])["total_cost"]
+        require(action != "PUBLISH" or cost <= self.funds, "Insufficient funds.")
+        study["status"] = status
 
     def _list_submissions(self, id, limit, offset):
         listed = self._of(self._study(id)["id"])[offset : offset + min(limit, PAGE)]
-        shown = ("id", "status", "study_code")
         return {
             "results": [
-                {k: s[k] for k in shown} | {"participant_id": s["participant"]} for s in listed
+                {key: s[key] for key in ("id", "status", "started_at")}
+                | {"participant_id": s["participant"], "study_code": s["entered_code"]}
+                for s in listed
             ]
         }
 
@@ -176,11 +282,13 @@ class ProlificStandIn(StandIn):
         return self.submissions[id]
 
     def _move_submission(self, id, action, message="", rejection_category=None):
-        allowed = ["AWAITING REVIEW"] + ["REJECTED", "TIMED-OUT"] * (action == "APPROVE")
-        require(self._submission(id)["status"] in allowed, f"Cannot {action} this submission.")
+        submission = self._submission(id)
+        status = _SUBMISSION_MOVES.get((submission["status"], action))
+        require(status, f"Cannot {action} this submission.")
         if action == "REJECT":
             require(len(message) >= 100 and rejection_category, "The message is too short.")
-        self.submissions[id]["status"] = {"APPROVE": "APPROVED", "REJECT": "REJECTED"}[action]
+        submission["status"] = status
+        self._move_on(self.studies[submission["study_id"]])
 
     def _set_up_bonus(self, study_id, csv_bonuses):
         participant, amount = csv_bonuses.split(",")
@@ -189,6 +297,6 @@ class ProlificStandIn(StandIn):
         return {"id": id}
 
     def _pay_bonus(self, id):
-        """Nothing says that paying twice is harmless, so here it is not."""
+        """It is not idempotent: each request pays."""
         require(self.funds, "Insufficient funds.")
         self.paid.append(self.payments[id])

@@ -90,6 +90,16 @@ def test_a_later_file_moves_statuses_on_and_an_older_one_does_not_undo_it(batch)
         assert hits.judgments() == judgments
 
 
+def test_an_erased_worker_cannot_answer_a_set_again(batch):
+    hits, (task, _), collect = batch
+    collect(results_text([first := result(task, 1)]))
+    hits.cli("annotators", "--erase", "AWORKER1", "-p", hits.folder)
+    report = collect(results_text([result(task, 2, WorkerId="AWORKER1"), first]))
+    assert [s["reason"] for s in report["set_aside"]] == ["This worker had already done this set."]
+    with hits.project.reading() as db:
+        assert "AWORKER1" not in "".join(db.connection.driver_connection.iterdump())
+
+
 def test_late_work_is_kept(batch):
     hits, (task, _), collect = batch
     hits("close")
@@ -120,6 +130,7 @@ def test_hits_published_by_api_are_found_by_their_id(curator, mturk, tmp_path):
         (lambda text: text.replace("3DONE2", "3.1E+29"), "not an id"),
         (lambda text: text.replace("$0.30", "free"), "'free'"),
         (lambda text: text.replace("Answer.judgments", "Answer.other"), "answer.judgments"),
+        (lambda text: text.replace("Input.reference", "Other"), "no column Input.reference"),
         (lambda text: text.replace("cefrlp-", "other-"), "no row is of a HIT from this project"),
     ],
 )

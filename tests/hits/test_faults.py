@@ -1,5 +1,6 @@
 """Nothing is published or paid twice, whatever dies when."""
 
+import re
 import sqlite3
 import subprocess
 import sys
@@ -32,7 +33,9 @@ def through_every_cut(hits, standin, *command):
 
     clean = outcome()
     sent = enumerate(standin.requests[before:], 1)
-    writes = [position for position, name in sent if not name.upper().startswith(("GET", "LIST"))]
+    writes = [
+        position for position, name in sent if not re.match("GET|LIST|.*-CALCULATOR", name.upper())
+    ]
     assert writes
     for position, how in product(writes, ["drop", "lose"]):
         saved.backup(database)

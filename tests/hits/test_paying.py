@@ -139,3 +139,15 @@ def test_no_secret_is_stored_and_an_erased_worker_stays_erased(worked):
     assert not any(text in stored for text in ("AWORKER0", "dummy-", TOKEN))
     options = "--platform", "mturk", "--amount", "0.01", "--reason", "y", "--yes"
     assert "erased" in hits("bonus", ids[0], *options, code=1).err
+
+
+def test_an_erased_worker_is_known_again_in_a_later_hit(worked, mturk):
+    hits, ids = worked
+    hits("approve", *ids, "--yes")
+    hits("close")
+    hits.cli("annotators", "--erase", "AWORKER0", "-p", hits.folder)
+    hits("top-up", "--yes")
+    later = list(mturk.hits)[-1]
+    mturk.work(later, "AWORKER0", filled(mturk.payload(later)))
+    assert hits.json("collect")["set_aside"][-1]["annotator"] == "mturk-1"
+    assert hits.judgments() == 32

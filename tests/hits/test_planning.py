@@ -2,7 +2,7 @@
 
 import pytest
 
-from cefrlp.hits import money
+from cefrlp.curation import money
 from cefrlp.settings.hits import HitSettings
 from cefrlp.store.orders import PlatformName
 from tests.annotation.form.filling import filled

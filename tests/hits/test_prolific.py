@@ -1,5 +1,7 @@
 """Our Prolific client against the stand-in, and participants as the UI admits them."""
 
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +10,8 @@ from cefrlp import plugins
 from cefrlp.errors import CefrlpError
 from cefrlp.hits.platforms.prolific import is_public
 from cefrlp.hits.pricing import submissions_for
+from cefrlp.store.schema.ledger import bonuses
+from tests.hits.prolific_standin import PROJECT, WORKSPACE
 
 REASON = "None of the sets that you were given was done. " * 3
 
@@ -86,7 +90,7 @@ def test_only_full_work_is_proposed_though_all_have_the_code(study, prolific, vi
     hits = study(project={"database": database_url})
     ids = [visit(hits, sets)[0] for sets in (2, 1, 0)]
     prolific.leave(absent := prolific.arrive())
-    assert len({s["study_code"] for s in prolific.submissions.values()} - {None}) == 1
+    assert len({s["entered_code"] for s in prolific.submissions.values()} - {None}) == 1
     assert hits.proposals() == {
         ids[0]: "approve",
         ids[1]: "look",
@@ -166,15 +170,92 @@ def test_the_count_of_submissions_is_just_enough(missing, each):
     assert not any(missing)
 
 
-def test_a_rejected_submission_is_offered_again_at_no_extra_cost(study, prolific, visit):
+@pytest.mark.parametrize("starts", [True, False])
+def test_a_filled_study_offers_a_rejected_place_again(study, prolific, visit, starts):
     hits = study()
     ids = [visit(hits)[0] for _ in range(5)]
     hits("collect")
     assert "100 characters" in hits("reject", ids[0], "--reason", "No", "--yes", code=1).err
     hits("reject", ids[0], "--reason", REASON, "--yes")
     assert (hits.places("submitted"), hits.places()) == ([4, 4], [0, 0])
-    assert hits.json("top-up", "--yes")["submissions"] == 0
+    assert not prolific.has_room()
+    assert "hits top-up" in hits("status").err
+    prolific.starts_when_full = starts
+    assert hits.json("top-up", "--yes")["submissions"] == (0 if starts else 1)
+    assert (len(prolific.studies), hits.money()) == (1 if starts else 2, (0, 2.16, 0.54))
     assert visit(hits)[1] == [1, 2]
+    assert not prolific.has_room()
+
+
+def test_a_study_that_its_curator_paused_stays_paused(study, prolific):
+    hits = study()
+    prolific.study["status"] = "PAUSED"
+    assert "has paused" in hits("top-up", "--yes").err
+    assert prolific.study["status"] == "PAUSED"
+
+
+@pytest.mark.parametrize("where", ["here", "on the site", "on the site, once closed"])
+def test_a_rejection_is_reversed(study, prolific, panel, where):
+    hits = study()
+    query = prolific.arrive()
+    hits.work(admission := panel.admit(hits.project, query))
+    prolific.leave(query)
+    hits("collect")
+    hits("reject", id := query["SESSION_ID"], "--reason", REASON, "--yes")
+    assert (hits.judgments(), panel.completion(hits.project, admission).code) == (0, None)
+    if closed := "closed" in where:
+        hits("close")
+    if where != "here":
+        prolific.submissions[id]["status"] = "AWAITING REVIEW"
+        assert hits.proposals() == {id: "approve"}
+    hits("approve", id, "--yes")
+    assert (prolific.submissions[id]["status"], hits.judgments()) == ("APPROVED", 16)
+    assert hits.places("taken") == ([1, 1] if closed else [5, 5])
+    assert hits.money() == (0.54, 0, 0 if closed else 2.16)
+
+
+def test_an_account_in_another_currency_spends_nothing(curator, prolific):
+    hits = curator(platform="prolific")
+    prolific.workspaces[WORKSPACE] = "GBP"
+    assert 'currency = "GBP"' in hits("publish", "--yes", code=1).err
+    hits.configure("hits", currency="GBP")
+    prolific.workspaces["d" * 24] = "USD"
+    assert "several currencies" in hits("publish", "--yes", code=1).err
+    assert (prolific.studies, hits.places()) == ({}, [5, 5])
+    hits.configure("hits.prolific", project=PROJECT)
+    assert "pays in GBP, and can spend £10,000.00" in hits("publish", "--yes").err
+
+
+def test_the_budget_is_held_to_prolifics_own_fees_and_tax(curator, prolific):
+    hits = curator(platform="prolific", sets=4, budget=5.6)
+    prolific.fee, prolific.vat = 0.428, 0.2
+    assert hits.json("publish", "--dry-run")["sets"] == 4
+    assert prolific.requests == []
+    bought = hits.json("publish", "--yes")
+    assert (bought["sets"], bought["total"], bought["platform_total"]) == (3, 4.88, 4.84)
+
+
+def test_the_check_only_reads(curator, prolific, monkeypatch):
+    hits = curator(platform="prolific", project={"ui": {"public_url": prolific.url}})
+    prolific.fee = 0.428
+    found = hits.json("check", code=1)
+    assert (found["currency"], found["balance"], found["fee_percent"]) == ("USD", 10_000, 42.8)
+    assert [problem.split(" http")[0] for problem in found["problems"]] == [
+        "Participants cannot reach",
+        "No UI answers at",
+    ]
+    assert {r for r in prolific.requests if r[:3] != "GET"} == {"POST study-cost-calculator/"}
+    monkeypatch.setenv("PROLIFIC_TOKEN", "stale")
+    assert "Check PROLIFIC_TOKEN" in hits("check", code=1).err
+
+
+@pytest.mark.parametrize(("kept", "minutes"), [(True, 120), (False, 9)])
+def test_the_deadline_is_the_one_that_prolific_keeps(study, prolific, panel, kept, minutes):
+    prolific.keeps_time_limit = kept
+    hits = study()
+    query, before = prolific.arrive(), time.time()
+    admission = panel.admit(hits.project, query)
+    assert before - 60 < admission.deadline - 60 * minutes <= before
 
 
 def test_paying_for_half_the_work_needs_a_top_up(study, prolific, visit):
@@ -189,7 +270,7 @@ def test_paying_for_half_the_work_needs_a_top_up(study, prolific, visit):
     assert visit(hits)[1] == [2]
 
 
-def test_close_lets_people_finish_and_a_later_study_repeats_no_set(study, prolific, panel, visit):
+def test_close_lets_people_finish_and_a_later_study_keeps_them_out(study, prolific, panel):
     hits = study(sets=4)
     query = prolific.arrive()
     admission = panel.admit(hits.project, query)
@@ -200,10 +281,10 @@ def test_close_lets_people_finish_and_a_later_study_repeats_no_set(study, prolif
     assert (hits.places(), hits.money()) == ([4, 4, 5, 5], (0, 0.54, 0))
     hits("top-up", "--yes")
     assert prolific.study["total_available_places"] == 9
-    assert visit(hits, participant=query["PROLIFIC_PID"])[1] == [3, 4]
+    assert not prolific.admits(query["PROLIFIC_PID"])
 
 
-@pytest.mark.parametrize("count", [261, 200])
+@pytest.mark.parametrize("count", [101, 100])
 def test_every_submission_comes_through_paging_and_throttling_once(study, prolific, count):
     hits = study()
     for _ in range(count):
@@ -225,11 +306,16 @@ def test_150_sets_despite_throttling_and_a_lost_reply(curator, prolific, panel):
 
 def test_a_study_that_could_not_be_funded_can_be_cancelled(curator, prolific):
     hits = curator(platform="prolific")
-    prolific.funds = False
+    prolific.funds = 200
+    assert "the account holds $2.00" in hits("publish", "--yes", code=1).err
+    assert prolific.studies == {}
+    prolific.funds = 1000
+    prolific.after = lambda name, _: name == "POST studies/" and setattr(prolific, "funds", 0)
     assert "Insufficient funds" in hits("publish", "--yes", code=1).err
+    prolific.after = lambda *_: None
     hits("close")
     assert (prolific.studies, hits.places(), hits.money()) == ({}, [5, 5], (0, 0, 0))
-    prolific.funds = True
+    prolific.funds = 1000
     assert hits.json("publish", "--yes")["sets"] == 2
 
 
@@ -248,3 +334,22 @@ def test_an_interrupted_bonus_waits_for_the_curators_word(study, prolific, visit
     hits(*bonus, "--interrupted", "unpaid")
     assert prolific.paid == [(prolific.submissions[id]["participant"], "1.50")]
     assert hits.money()[0] == 2
+
+
+@pytest.mark.parametrize("how", ["lose", "drop"])
+def test_an_interrupted_bonus_is_settled_from_the_submission(study, prolific, visit, how):
+    hits = study()
+    id, _ = visit(hits)
+    hits("collect")
+    bonus = "bonus", id, "--amount", "1.50", "--yes", "--reason"
+    hits(*bonus, "The same amount, earlier")
+    prolific.fault = lambda name, count: how if name.endswith("pay/") else None
+    hits(*bonus, "Slow server", code=1)
+    prolific.mend()
+    prolific.pay_bonuses()
+    if how == "drop":
+        assert "in an hour" in hits(*bonus, "Slow server", code=1).err
+        with hits.project.writing() as db:
+            db.execute(bonuses.update().values(created_at=time.time() - 3700))
+    hits(*bonus, "Slow server")
+    assert (len(prolific.paid), hits.money()[0]) == (2, 4)

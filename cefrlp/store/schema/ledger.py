@@ -40,6 +40,7 @@ submissions = Table(
     Column("problem", Text, nullable=False),  # why it is set aside instead
     Column("answer", Text, nullable=False),  # as it came
     Column("created_at", Double, nullable=False),
+    Column("deadline", Double),  # by which a study's participant must finish
     UniqueConstraint("order_reference", "remote_id"),
 )
 

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _add("assignments", sa.Column("asked", sa.JSON))
     _targets_and_candidates()
     _form_states()
+    _ledger()
     _bookmarks()
     op.create_table(
         "opinions",
@@ -78,6 +79,10 @@ def _bookmarks() -> None:
         sa.Column("page", sa.Text, primary_key=True),
         sa.Column("target_id", sa.Integer, nullable=False),
     )
+
+
+def _ledger() -> None:
+    _add("submissions", sa.Column("deadline", sa.Double))
 
 
 def _required(name: str, kind: Any, default: Any) -> sa.Column[Any]:

@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 
 from cefrlp.annotation.form import instructions
-from cefrlp.annotation.form.answers import Draft, parse_draft
+from cefrlp.annotation.form.answers import FormState, parse_state
 from cefrlp.annotation.intake import ConflictError
 from cefrlp.annotation.onboarding import Step, consent_text, record_step, steps_left
 from cefrlp.annotation.practice import PRACTICE, practice_payload
-from cefrlp.annotation.work import Reason, Work, holds_places, next_work, save_draft, submit_work
+from cefrlp.annotation.work import Reason, Work, holds_places, next_work, save_state, submit_work
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.protocols import Admission, Completion, Panel
@@ -100,7 +100,7 @@ def _sets(project: Project, visitor: Visitor) -> None:
     if visitor.work is None:
         visitor.work = next_work(project, visitor.annotator_id, panel=visitor.panel is not None)
     work = visitor.work
-    _form(project, visitor, work.payload, work.draft)
+    _form(project, visitor, work.payload, work.state)
     if work.reason is None:
         parts = (visitor.name, f"Sets done: {work.done}", f"More after this one: {work.left:,}")
         st.text("  ·  ".join(filter(None, (*parts, visitor.news))))
@@ -118,7 +118,7 @@ def _sets(project: Project, visitor: Visitor) -> None:
 
 
 def _form(
-    project: Project, visitor: Visitor, payload: dict[str, Any] | None, draft: Draft | None
+    project: Project, visitor: Visitor, payload: dict[str, Any] | None, draft: FormState | None
 ) -> None:
     component.mount(
         seed=f"{project.id}/{visitor.annotator_id}",
@@ -133,7 +133,7 @@ def _receive(project: Project, visitor: Visitor, sent: component.Message) -> Non
     if _receipt(sent).items() <= visitor.receipt.items():
         return
     try:
-        draft = parse_draft(sent.answer)
+        draft = parse_state(sent.answer)
         if draft.set == PRACTICE:
             if sent.kind == "submit":
                 _finish(project, visitor, Step.PRACTICE)
@@ -150,7 +150,7 @@ def _receive(project: Project, visitor: Visitor, sent: component.Message) -> Non
         visitor.receipt = _receipt(sent, error=str(error))
 
 
-def _keep_answer(project: Project, visitor: Visitor, draft: Draft) -> None:
+def _keep_answer(project: Project, visitor: Visitor, draft: FormState) -> None:
     try:
         submit_work(project, visitor.annotator_id, draft)
         visitor.news = ""
@@ -159,13 +159,13 @@ def _keep_answer(project: Project, visitor: Visitor, draft: Draft) -> None:
     visitor.work = None
 
 
-def _keep_draft(project: Project, visitor: Visitor, draft: Draft) -> None:
-    stored = save_draft(project, visitor.annotator_id, draft)
+def _keep_draft(project: Project, visitor: Visitor, draft: FormState) -> None:
+    stored = save_state(project, visitor.annotator_id, draft)
     if stored is None:
         visitor.work = None
         visitor.news = "The set that was open here has been submitted, or has gone to someone else."
     elif visitor.work:
-        visitor.work = replace(visitor.work, draft=stored)
+        visitor.work = replace(visitor.work, state=stored)
 
 
 def _receipt(sent: component.Message, **outcome: object) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def _load_early(project: Project) -> None:
     """Load what the first visitor would otherwise wait for."""
     practice_payload()  # the inflection tables
     if any(link.role is Role.CURATOR for link in live_links(project)):
-        slow = ("statsmodels.stats.inter_rater", "krippendorff", "pyarrow.pandas_compat")
+        slow = ("pyarrow.pandas_compat",)
         for module in (f"{__package__}.curating.navigation", *slow):
             import_module(module)
 

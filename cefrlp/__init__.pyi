@@ -2,15 +2,14 @@ from .annotation.links import invite as invite
 from .annotation.links import revoke as revoke
 from .annotation.sheets import write_sheet as write_sheet
 from .annotation.simulation import simulate as simulate
-from .consolidation.consolidating import consolidate as consolidate
 from .corpus.extraction import extract as extract
 from .curation.annotators import annotator_reports as annotator_reports
 from .curation.annotators import erase_platform_id as erase_platform_id
 from .curation.annotators import exclude as exclude
 from .curation.backup import backup as backup
+from .curation.consolidating import consolidate as consolidate
 from .curation.disputes import disputes as disputes
 from .curation.dumping import dump as dump
-from .curation.importing import import_files as import_files
 from .curation.rulings import override as override
 from .curation.rulings import withdraw as withdraw
 from .curation.status import status as status
@@ -20,6 +19,7 @@ from .curation.vetting import vet as vet
 from .datasets.loading import load as load
 from .errors import CefrlpError as CefrlpError
 from .errors import InputError as InputError
+from .importing import import_files as import_files
 from .lexicon.lexicon import Lexicon as Lexicon
 from .project import Project as Project
 from .records import AnnotatorKind as AnnotatorKind

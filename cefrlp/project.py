@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import uuid
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from sqlalchemy import Connection, exc, make_url, select
+from sqlalchemy import Connection, exc, make_url
 
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import write_text
 from cefrlp.progress import notice
-from cefrlp.settings import Settings, new_settings, read_settings, settings_text
+from cefrlp.settings import FORMAT, Settings, new_settings, read_settings, settings_text
 from cefrlp.store import migrations
-from cefrlp.store.copying import copy_tables
 from cefrlp.store.database import Database
-from cefrlp.store.schema import content
+from cefrlp.store.identity import Identity, add_identity, copy_tables, is_empty, read_identity
 
 SETTINGS_FILE = "cefrlp.toml"
 DATABASE_FILE = "cefrlp.db"
@@ -33,13 +31,15 @@ class Project:
             )
         self.settings = read_settings(self.folder / SETTINGS_FILE)
         self.database = _open_database(self.folder, self.settings)
-        if self.database.is_sqlite and not (self.folder / DATABASE_FILE).is_file():
+        if self.database.is_sqlite and not _holds_anything(self.folder / DATABASE_FILE):
             raise CefrlpError(
-                f"{self.folder / DATABASE_FILE} is missing. Put it back from a backup, "
+                f"{self.folder / DATABASE_FILE} is missing or empty. Put it back from a backup, "
                 f"or start empty with: cefrlp init {self.folder}"
             )
         migrations.upgrade(self.database, self.settings.annotation)
-        self.id = self._identity()
+        identity = self._identity()
+        self.id = identity.id
+        self.settings = read_settings(self.folder / SETTINGS_FILE, identity.first_format)
 
     @classmethod
     def create(cls, folder: str | Path, settings: Settings | None = None) -> Project:
@@ -57,36 +57,49 @@ class Project:
     def reading(self) -> AbstractContextManager[Connection]:
         return self.database.reading()
 
-    def writing(self) -> AbstractContextManager[Connection]:
+    def writing(self, *, bulk: bool = False) -> AbstractContextManager[Connection]:
         """One transaction: all of it is stored, or none. Writers take turns; do not nest them."""
-        return self.database.writing()
+        return self.database.writing(bulk=bulk)
 
     def close(self) -> None:
         self.database.close()
 
-    def _identity(self) -> str:
-        """What tells this project from every other."""
+    def _identity(self) -> Identity:
         with self.reading() as db:
-            if found := db.scalar(select(content.project.c.id)):
-                return str(found)
+            found = read_identity(db)
+        if not self.database.is_sqlite and _holds_anything(self.folder / DATABASE_FILE):
+            found = self._move_in(found)
+        if found:
+            return found
         with self.writing() as db:
-            if not self.database.is_sqlite and not db.scalar(select(content.project.c.id)):
-                self._move_in(db)
-            if not (found := db.scalar(select(content.project.c.id))):
-                db.execute(content.project.insert().values(id=(found := uuid.uuid4().hex)))
-        return str(found)
+            return add_identity(db, FORMAT)
 
-    def _move_in(self, db: Connection) -> None:
-        """A new PostgreSQL database starts from the folder's SQLite one, if there is one."""
-        if (path := self.folder / DATABASE_FILE).is_file():
-            with closing(Database.in_file(path)) as old:
-                migrations.upgrade(old, self.settings.annotation)
-                with old.reading() as source:
-                    copy_tables(source, db)
-            notice(f"Copied {path} into PostgreSQL. That file is no longer used.")
+    def _move_in(self, found: Identity | None) -> Identity | None:
+        """An empty PostgreSQL database starts from the folder's SQLite one."""
+        path = self.folder / DATABASE_FILE
+        with closing(Database.in_file(path)) as old:
+            migrations.upgrade(old, self.settings.annotation)
+            with old.reading() as source:
+                own = read_identity(source)
+                if not own or (found and (found.id == own.id or is_empty(source))):
+                    return found
+                with self.writing() as db:
+                    if is_empty(db):
+                        copy_tables(source, db)
+                        notice(f"Copied {path} into PostgreSQL. That file is no longer used.")
+                    elif read_identity(db) != own:
+                        notice(
+                            f"{path} holds another project than PostgreSQL does, and was not "
+                            "copied. To use it, name an empty database; if not, move it away."
+                        )
+                    return read_identity(db)
 
     def __repr__(self) -> str:
         return f"Project({str(self.folder)!r})"
+
+
+def _holds_anything(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _open_database(folder: Path, settings: Settings) -> Database:

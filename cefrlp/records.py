@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -121,7 +121,7 @@ class Candidate:
     level_source: LevelSource | None = None
     chance: float | None = None
     settled: bool = False
-    expected_weight: float | None = None
+    expected_weight: float | None = field(default=None, compare=False)
     set: str | None = None
 
 

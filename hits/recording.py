@@ -1,16 +1,18 @@
 """Takes one submission into the project: its answer, its status, and the places that follow."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 from sqlalchemy import Connection
 
 from cefrlp.annotation import intake as answers
-from cefrlp.annotation.form.answers import AnswerError, parse_answer
+from cefrlp.annotation.form.answers import parse_answer, parse_state
+from cefrlp.annotation.intake import AnswerError
+from cefrlp.annotation.task import asked
 from cefrlp.settings import Settings
 from cefrlp.store import ledger, places
 from cefrlp.store.annotators import add_worker
 from cefrlp.store.orders import Order, Status, Submission
-from cefrlp.store.targets import read_targets
 
 from . import holding
 from .platforms.base import Listing
@@ -56,7 +58,7 @@ def record(
         if submission.assignment_id is None:
             rejected = Status.REJECTED in (submission.status, listing.status)
             rejected &= Status.APPROVED not in (submission.status, listing.status)
-            outcome = _take_answer(db, submission, listing, rejected=rejected)
+            outcome = _take_answer(db, settings, submission, listing, rejected=rejected)
             _square_places(db, settings, order)
             (submission,) = ledger.find_submissions(db, order.reference, listing.id)
         elif listing.answer and _kept(listing) != submission.answer:
@@ -95,7 +97,7 @@ def set_status(
             holding.hold_again(db, settings.annotation, order, place.set_id)
     if submission.status is Status.REJECTED and submission.problem == _REJECTED:
         kept = Listing(id=submission.remote_id, worker="", status=status, answer=submission.answer)
-        _take_answer(db, submission, kept, rejected=False)
+        _take_answer(db, settings, submission, kept, rejected=False)
         _square_places(db, settings, order)
 
 
@@ -110,7 +112,7 @@ def _square_places(db: Connection, settings: Settings, order: Order) -> None:
 
 
 def _take_answer(
-    db: Connection, submission: Submission, listing: Listing, *, rejected: bool
+    db: Connection, settings: Settings, submission: Submission, listing: Listing, *, rejected: bool
 ) -> Outcome:
     kept = _kept(listing)
     problem = _REJECTED if rejected else listing.problem
@@ -120,8 +122,8 @@ def _take_answer(
         problem = "This worker had already done this set."
     if not problem:
         try:
-            receipt = _submit(db, submission, listing)
-        except (AnswerError, answers.AnswerError) as error:
+            receipt = _submit(db, settings, submission, listing)
+        except AnswerError as error:
             problem = str(error)
         else:
             stored = {"assignment_id": receipt.assignment_id, "problem": "", "answer": kept}
@@ -137,24 +139,19 @@ def _kept(listing: Listing) -> str:
     return answers.storable(listing.answer[:_KEPT_CHARACTERS])
 
 
-def _submit(db: Connection, submission: Submission, listing: Listing) -> answers.Receipt:
+def _submit(
+    db: Connection, settings: Settings, submission: Submission, listing: Listing
+) -> answers.Receipt:
     order = submission.order
     assert order.set_id is not None
-    targets = read_targets(db, sets=[order.set_id])
-    if not targets:
-        raise AnswerError(
-            "Every target of this set has been withdrawn; the worker is not at fault."
+    held = {"channel": order.platform, "reference": order.reference}
+    with db.begin_nested():
+        place = places.claim(db, settings.annotation, order.set_id, submission.annotator_id, **held)
+        if not (task := asked(db, place)).targets:
+            raise AnswerError(
+                "Every target of this set has been withdrawn; the worker is not at fault."
+            )
+        answer = parse_answer(parse_state(listing.answer), task)
+        return answers.receive(
+            db, place, replace(answer, seconds=answer.seconds or listing.seconds)
         )
-    answer = parse_answer(listing.answer, str(order.set_id), targets)
-    choices = {(int(choice.target), choice.candidate): choice for choice in answer.choices}
-    return answers.submit(
-        db,
-        order.set_id,
-        submission.annotator_id,
-        {item: choice.label for item, choice in choices.items()},
-        channel=order.platform,
-        reference=order.reference,
-        comments={item: choice.comment for item, choice in choices.items()},
-        flags=[int(target) for target in answer.flagged],
-        seconds=answer.seconds or listing.seconds,
-    )

@@ -1,9 +1,11 @@
 """Small projects for tests, with made-up sentences and no need of a tagger."""
 
-from cefrlp.annotation.intake import submit
+from cefrlp.annotation.intake import Answer, receive
+from cefrlp.annotation.task import asked
 from cefrlp.project import Project
-from cefrlp.records import Candidate, Label, Level, Pos, Source, Target
+from cefrlp.records import Candidate, Level, Pos, Source, Target
 from cefrlp.settings import Settings
+from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import add_targets, read_targets
@@ -52,11 +54,20 @@ def items(db, set_id):
     return [(int(t.id), c.word) for t in read_targets(db, sets=[set_id]) for c in t.candidates]
 
 
-def answer(project, set_id, name, labels, **options):
-    """Submit a set for `name`. `labels` is a string such as "21002100", repeated as needed."""
+def answer(project, set_id, name, labels, *, channel="ui", reference="", comments=(), **options):
+    """Submit what `name` is asked of a set. `labels` is a string such as "21002100" for the whole
+    set, repeated as needed, or a function of a target and a candidate."""
     with project.writing() as db:
-        given = {
-            item: Label(int(labels[i % len(labels)])) for i, item in enumerate(items(db, set_id))
-        }
-        annotator = add_annotator(db, name)
-        return submit(db, set_id, annotator.id, given, **({"channel": "ui"} | options))
+        annotator, rules = add_annotator(db, name), project.settings.annotation
+        place = places.claim(db, rules, set_id, annotator.id, channel=channel, reference=reference)
+        task, whole = asked(db, place), items(db, set_id)
+
+        def choose(t, c):
+            if callable(labels):
+                return labels(t, c)
+            return int(labels[whole.index((int(t.id), c.word)) % len(labels)])
+
+        given = {task.ids[t.id, c.word]: choose(t, c) for t in task.targets for c in t.candidates}
+        said = {task.ids[str(id), word]: text for (id, word), text in dict(comments).items()}
+        made = Answer(candidates=list(given), labels=list(given.values()), comments=said, **options)
+        return receive(db, place, made)

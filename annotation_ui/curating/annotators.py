@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
-from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.annotators import AnnotatorReport, annotator_reports, exclude
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.curation.status import status
 from cefrlp.files.table_writer import write_table
 from cefrlp.project import Project

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.breakdown import kappa_breakdown
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.curation.status import status
 from cefrlp.project import Project
 

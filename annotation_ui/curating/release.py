@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
-from cefrlp.consolidation.consolidating import consolidate
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.release.exporting import export

@@ -1,32 +1,25 @@
 """Unfinished forms, kept so that work can go on in any browser."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from cefrlp.annotation.form.answers import BLANK, Draft
-from cefrlp.store.schema.access import form_states as drafts
-
-
-def read_draft(db: Connection, assignment_id: int) -> Draft | None:
-    state = db.scalar(select(drafts.c.state).filter_by(assignment_id=assignment_id))
-    return None if state is None else Draft.model_validate(state)
+from cefrlp.annotation.form.answers import BLANK, FormState
+from cefrlp.store.access import read_form_state, write_form_state
 
 
-def write_draft(db: Connection, assignment_id: int, draft: Draft) -> Draft:
-    """Store a draft, merged with the one that is there. Returns what is stored."""
-    if stored := read_draft(db, assignment_id):
-        draft = _merged(*sorted((stored, draft), key=lambda one: one.revision))
-        writing = drafts.update().filter_by(assignment_id=assignment_id)
-        db.execute(writing.values(state=draft.model_dump()))
-    else:
-        db.execute(drafts.insert().values(assignment_id=assignment_id, state=draft.model_dump()))
-    return draft
+def read_state(db: Connection, assignment_id: int) -> FormState | None:
+    state = read_form_state(db, assignment_id)
+    return None if state is None else FormState.model_validate(state)
 
 
-def delete_draft(db: Connection, assignment_id: int) -> None:
-    db.execute(drafts.delete().filter_by(assignment_id=assignment_id))
+def write_state(db: Connection, assignment_id: int, state: FormState) -> FormState:
+    """Store a form's state, merged with the one that is there. Returns what is stored."""
+    if stored := read_state(db, assignment_id):
+        state = _merged(*sorted((stored, state), key=lambda one: one.revision))
+    write_form_state(db, assignment_id, state.model_dump())
+    return state
 
 
-def _merged(earlier: Draft, later: Draft) -> Draft:
+def _merged(earlier: FormState, later: FormState) -> FormState:
     """The later draft, with what only the earlier has: they may come from two devices."""
     merged = later.model_copy(deep=True)
     for key, digits in later.labels.items():

@@ -1,83 +1,100 @@
-"""Storing one annotator's answer to a whole set. Nothing is overwritten, and nothing doubled."""
+"""Taking answers in, from every channel. Nothing is overwritten, and nothing doubled."""
 
-import time
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from cefrlp.errors import CefrlpError
 from cefrlp.records import Label
-from cefrlp.store.database import insert_all
-from cefrlp.store.places import State, read_assignments
-from cefrlp.store.schema import annotation
-from cefrlp.store.schema.annotation import assignments, judgments
-from cefrlp.store.schema.content import candidates, targets
-from cefrlp.store.sets import open_sets
-
-Item = tuple[int, str]  # a target's id, and a candidate's word
+from cefrlp.store import checks, judgments, places
+from cefrlp.store.database import take_turn
+from cefrlp.store.places import Assignment
+from cefrlp.store.sets import set_columns
 
 
-class AnswerError(CefrlpError):
-    """An answer does not fit its set. None of it was stored."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """One annotator's `labels` for some `candidates`, which like all else here go by their ids.
 
+    `flags` are targets with a broken sentence, and `seconds` is the time worked, where it is known.
+    """
 
-class ConflictError(AnswerError):
-    """This annotator has already given other labels for this set. The first ones stand."""
+    candidates: Sequence[int]
+    labels: Sequence[int]
+    comments: Mapping[int, str] = field(default_factory=dict)
+    flags: Collection[int] = ()
+    seconds: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Receipt:
     assignment_id: int
-    new: bool  # false when the same answer was there already
+    added: int  # judgments that are new
+    new: bool  # whether this answer finished the assignment
+    finished: bool
 
 
-def submit(
-    db: Connection,
-    set_id: int,
-    annotator_id: int,
-    labels: Mapping[Item, Label],
-    *,
-    channel: str,
-    reference: str = "",
-    comments: Mapping[Item, str] | None = None,
-    flags: Collection[int] = (),
-    seconds: float | None = None,
-) -> Receipt:
-    """Store a label for every candidate of a set; `flags` are targets with a broken sentence.
+class AnswerError(CefrlpError):
+    """An answer is malformed, incomplete, or does not fit its set. None of it is to be stored."""
 
-    It fills the annotator's own place, or else one reserved under `reference`. An answer that comes
-    late or unasked is stored all the same. An `AnswerError` is raised before anything is written.
+
+class ConflictError(AnswerError):
+    """This annotator has already given another label. The first one stands."""
+
+    def __init__(self, assignment: Assignment, candidate: int, earlier: Label) -> None:
+        super().__init__(
+            f"This annotator has already given other labels for set {assignment.set_id}."
+        )
+        self.assignment, self.candidate, self.earlier = assignment, candidate, earlier
+
+
+def receive(db: Connection, assignment: Assignment, answer: Answer) -> Receipt:
+    """Store an answer. Its assignment is submitted once all that it was asked has a label.
+
+    An answer that comes late is stored all the same, and one that comes twice changes nothing.
     """
-    comments = comments or {}
-    query = select(targets.c.id, candidates.c.word, candidates.c.id, targets.c.withdrawn)
-    rows = db.execute(query.join(candidates).where(targets.c.set_id == set_id)).all()
-    ids = {(target, word): id for target, word, id, _ in rows}
-    if not ids:
-        raise AnswerError(f"There is no set {set_id}.")
-    if unknown := [item for item in (*labels, *comments) if item not in ids]:
-        raise AnswerError(f"Set {set_id} has no {unknown[0][1]!r} for target {unknown[0][0]}.")
-    if missing := sum(not gone and (target, word) not in labels for target, word, _, gone in rows):
-        raise AnswerError(f"{missing} of set {set_id}'s {len(ids)} candidates have no label.")
+    return receive_all(db, [(assignment, answer)])[0]
 
-    own = read_assignments(db, set_id=set_id, annotator_id=annotator_id)
-    given = {ids[item]: int(Label(label)) for item, label in labels.items()}
-    stored = stored_labels(db, own[0].id) if own else {}
-    if any(stored.get(id, label) != label for id, label in given.items()):
-        raise ConflictError(f"This annotator has already given other labels for set {set_id}.")
-    if own and own[0].submitted_at is not None:
-        return Receipt(assignment_id=own[0].id, new=False)
 
-    id = _fill_place(db, set_id, annotator_id, channel, reference, seconds)
-    mine = {"assignment_id": id}
-    new = {candidate: label for candidate, label in given.items() if candidate not in stored}
-    insert_all(db, judgments, ({**mine, "candidate_id": c, "label": new[c]} for c in new))
-    texts = {ids[item]: storable(text) for item, text in comments.items() if text.strip()}
-    said = ({**mine, "candidate_id": c, "text": texts[c]} for c in texts if c in new)
-    insert_all(db, annotation.comments, said)
-    flagged = sorted({target for target, _ in ids}.intersection(flags))
-    insert_all(db, annotation.flags, ({**mine, "target_id": target} for target in flagged))
-    return Receipt(assignment_id=id, new=True)
+def receive_all(db: Connection, answers: Sequence[tuple[Assignment, Answer]]) -> list[Receipt]:
+    """`receive` for many assignments at once. After an `AnswerError`, abandon the transaction."""
+    stored = judgments.stored_labels(db, [assignment.id for assignment, _ in answers])
+    set_ids = {assignment.set_id for assignment, _ in answers}
+    live, gone = (_candidates(db, set_ids, withdrawn) for withdrawn in (False, True))
+    receipts = []
+
+    def new_labels() -> Iterator[tuple[int, int, int]]:
+        for assignment, answer in answers:
+            earlier, own = stored.get(assignment.id, {}), live.get(assignment.set_id, set())
+            labels = dict(zip(answer.candidates, answer.labels, strict=True))
+            if outside := labels.keys() - own - gone.get(assignment.set_id, set()):
+                _mark_checks(db, assignment, {id: labels.pop(id) for id in outside})
+            for id in labels.keys() & earlier.keys():
+                if labels.pop(id) != earlier[id]:
+                    raise ConflictError(assignment, id, Label(earlier[id]))
+            finished = is_finished(assignment, own, earlier.keys() | labels.keys())
+            new = finished and assignment.submitted_at is None
+            receipts.append(
+                Receipt(assignment_id=assignment.id, added=len(labels), new=new, finished=finished)
+            )
+            yield from zip(repeat(assignment.id), labels, labels.values())
+
+    judgments.add_labels(db, new_labels())
+    said = ((a.id, id, storable(text)) for a, one in answers for id, text in one.comments.items())
+    judgments.add_comments(db, (comment for comment in said if comment[-1]))
+    judgments.add_flags(db, ((a.id, target) for a, answer in answers for target in answer.flags))
+    take_turn(db)
+    done = (pair for pair, receipt in zip(answers, receipts, strict=True) if receipt.new)
+    places.submit(db, [(assignment, answer.seconds) for assignment, answer in done])
+    return receipts
+
+
+def is_finished(assignment: Assignment, live: set[int], labelled: Collection[int]) -> bool:
+    """Whether labels cover all that an assignment was asked of a set's `live` candidates."""
+    done = bool(labelled) and assignment.among(live).issubset(labelled)
+    return done or assignment.submitted_at is not None
 
 
 def storable(text: str) -> str:
@@ -85,30 +102,15 @@ def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode().strip()
 
 
-def stored_labels(db: Connection, assignment_id: int) -> dict[int, int]:
-    query = select(judgments.c.candidate_id, judgments.c.label)
-    return dict(db.execute(query.where(judgments.c.assignment_id == assignment_id)).all())
+def _candidates(db: Connection, set_ids: set[int], withdrawn: bool) -> dict[int, set[int]]:
+    found = set_columns(db, set_ids, withdrawn=withdrawn)
+    return {set_id: set(ids.tolist()) for set_id, (_, ids) in found.items()}
 
 
-def _fill_place(
-    db: Connection,
-    set_id: int,
-    annotator_id: int,
-    channel: str,
-    reference: str,
-    seconds: float | None,
-) -> int:
-    now = time.time()
-    place = {"set_id": set_id, "channel": channel, "reference": reference}
-    done = {"annotator_id": annotator_id, "state": State.SUBMITTED, "submitted_at": now}
-    values = {**place, **done, "seconds": seconds, "expires_at": None}
-    own = read_assignments(db, set_id=set_id, annotator_id=annotator_id)
-    waiting = read_assignments(db, **place, annotator_id=None, state=State.RESERVED)
-    if own and waiting:
-        db.execute(assignments.update().filter_by(id=waiting[0].id).values(state=State.RELEASED))
-    if found := own or waiting:
-        db.execute(assignments.update().filter_by(id=found[0].id).values(values))
-        return found[0].id
-    open_sets(db, [set_id])
-    unasked = assignments.insert().values(**values, reserved_at=now)
-    return int(db.execute(unasked.returning(assignments.c.id)).scalar_one())
+def _mark_checks(db: Connection, assignment: Assignment, labels: dict[int, int]) -> None:
+    if labels.keys() - checks.read_checks(db, assignment.id).keys():
+        raise AnswerError(
+            f"The answer has candidates that are not in set {assignment.set_id}. If the drafts "
+            "were changed a moment ago, hand it in again."
+        )
+    checks.add_check_answers(db, assignment.id, labels)

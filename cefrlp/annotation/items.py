@@ -4,10 +4,10 @@ import hashlib
 import sys
 from functools import cached_property
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from cefrlp.files.tables import Row
-from cefrlp.store.schema.content import candidates, targets
+from cefrlp.store.targets import every_candidate, target_states
 
 
 def item_id(target_key: str, word: str) -> str:
@@ -19,13 +19,16 @@ class Items:
     """Every candidate of a project, by item id and by target and word."""
 
     def __init__(self, db: Connection) -> None:
-        rows = db.execute(select(targets.c.id, targets.c.key, targets.c.set_id)).all()
-        self.keys: dict[int, str] = {id: key for id, key, _ in rows}
-        self.sets: dict[int, int | None] = {id: set_id for id, _, set_id in rows}
+        states = target_states(db)
+        self.keys = {id: state.key for id, state in states.items()}
+        self.sets = {id: state.set_id for id, state in states.items()}
         self.ids: dict[int, dict[str, int]] = {id: {} for id in self.keys}
-        query = select(candidates.c.target_id, candidates.c.word, candidates.c.id)
-        for target, word, id in db.execute(query):
-            self.ids[target][sys.intern(word)] = id
+        self.later_sets: dict[int, int] = {}  # of the candidates that are not in their target's
+        for target, word, id, set_id in every_candidate(db):
+            if target in states:
+                self.ids[target][sys.intern(word)] = id
+            if set_id is not None:
+                self.later_sets[id] = set_id
 
     @cached_property
     def by_item(self) -> dict[str, tuple[int, str]]:
@@ -38,10 +41,14 @@ class Items:
         return int(text)
 
     def find(self, row: Row) -> tuple[int, str]:
-        """The target's id and the candidate's word. The item id wins over the text."""
+        """The target's id and the candidate's word.
+
+        The item id wins over text that a spreadsheet changed, unless that names another item.
+        """
         if item := row["item"].lower():
             if item not in self.by_item:
                 raise row.error(f"the item {item!r} is not in this project; check -p and the file.")
+            self._check_text(row, *self.by_item[item])
             return self.by_item[item]
         target, word = self.target(row), row["candidate"]
         if word in self.ids[target]:
@@ -52,3 +59,15 @@ class Items:
             offered = ", ".join(self.ids[target])
             raise row.error(f"target {target} has no candidate {word!r}; it has: {offered}.")
         return target, alike[0]
+
+    def _check_text(self, row: Row, target: int, word: str) -> None:
+        text, written = row.id("target"), row["candidate"].casefold()
+        known = text.isdecimal() and len(text) < 12 and int(text) in self.ids
+        named = int(text) if known else target
+        differs = (named, written) != (target, word.casefold())
+        if differs and any(own.casefold() == written for own in self.ids[named]):
+            raise row.error(
+                f"the item {row['item']!r} is {word!r} of target {target}, but the row says "
+                f"{row['candidate']!r} of target {named}. If the rows were sorted without the "
+                "item column, delete that column."
+            )

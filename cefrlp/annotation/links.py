@@ -2,21 +2,20 @@
 
 import hashlib
 import secrets
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection
 
 from cefrlp.annotation.work import CHANNEL
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.store import places
+from cefrlp.store.access import add_link, end_links, read_links
 from cefrlp.store.annotators import add_annotator, clean_name, find_annotator
 from cefrlp.store.history import log
-from cefrlp.store.schema.access import links
 
 _TOKEN_BYTES = 20
 
@@ -69,14 +68,12 @@ def revoke(project: Project, names: Sequence[str], role: Role | None = None) -> 
         names = [names]
     ended = []
     with project.writing() as db:
-        query = select(links.c.id, links.c.name, links.c.role)
-        rows = [row for row in db.execute(query) if role in (None, row.role)]
+        rows = [row for row in read_links(db) if role in (None, row.role)]
         for name in map(clean_name, names):
             if not (ids := [row.id for row in rows if row.name.casefold() == name.casefold()]):
                 raise CefrlpError(f"No link is named {name!r}. See: cefrlp invite --list")
-            ended += _live(db, links.c.id.in_(ids))
-            ending = links.update().where(links.c.id.in_(ids), links.c.revoked_at.is_(None))
-            db.execute(ending.values(revoked_at=time.time()))
+            ended += [link for id in ids for link in _live(db, id=id)]
+            end_links(db, ids)
         for link in ended:
             log(db, "revoke", name=link.name, role=link.role)
             if link.annotator_id is not None:
@@ -93,14 +90,13 @@ def live_links(project: Project) -> list[Link]:
 def identify(project: Project, token: str) -> Link | None:
     """The link that a token belongs to, unless it is unknown or revoked."""
     with project.reading() as db:
-        return next(iter(_live(db, links.c.token_hash == _hashed(token))), None)
+        return next(iter(_live(db, token_hash=_hashed(token))), None)
 
 
-def _live(db: Connection, *conditions: ColumnElement[bool]) -> list[Link]:
-    query = select(links).where(links.c.revoked_at.is_(None), *conditions).order_by(links.c.id)
+def _live(db: Connection, **equal_to: object) -> list[Link]:
     return [
         Link(name=row.name, role=Role(row.role), annotator_id=row.annotator_id)
-        for row in db.execute(query)
+        for row in read_links(db, revoked_at=None, **equal_to)
     ]
 
 
@@ -113,8 +109,7 @@ def _issue(project: Project, db: Connection, name: str, role: Role) -> Invitatio
         name, annotator_id = annotator.name, annotator.id
     # Hexadecimal, since mail and chat programs cut a trailing "-" or "_" off a link.
     token = secrets.token_hex(_TOKEN_BYTES)
-    row = {"token_hash": _hashed(token), "annotator_id": annotator_id, "created_at": time.time()}
-    db.execute(links.insert().values(name=name, role=role, **row))
+    add_link(db, name=name, role=role, token_hash=_hashed(token), annotator_id=annotator_id)
     log(db, "invite", name=name, role=role)
     url = f"{project.settings.ui.public_url.rstrip('/')}/?token={token}"
     return Invitation(name=name, role=role, token=token, url=url)

@@ -1,15 +1,12 @@
 """What comes before an annotator's first set: consent, the instructions, and practice."""
 
 import hashlib
-import time
 from enum import StrEnum
-
-from sqlalchemy import select
 
 from cefrlp.errors import InputError
 from cefrlp.files.text import read_text
 from cefrlp.project import SETTINGS_FILE, Project
-from cefrlp.store.schema.access import steps
+from cefrlp.store.access import add_step, read_steps
 
 
 class Step(StrEnum):
@@ -37,16 +34,13 @@ def steps_left(project: Project, annotator_id: int, consent: str) -> list[Step]:
         Step.PRACTICE: project.settings.ui.practice,
     }
     with project.reading() as db:
-        query = select(steps.c.step, steps.c.version).filter_by(annotator_id=annotator_id)
-        done = {tuple(row) for row in db.execute(query)}
+        done = read_steps(db, annotator_id)
     return [step for step in Step if wanted[step] and (step, _version(step, consent)) not in done]
 
 
 def record_step(project: Project, annotator_id: int, step: Step, consent: str = "") -> None:
-    key = {"annotator_id": annotator_id, "step": step, "version": _version(step, consent)}
     with project.writing() as db:
-        if not db.execute(select(steps).filter_by(**key)).first():
-            db.execute(steps.insert().values(**key, time=time.time()))
+        add_step(db, annotator_id, step, _version(step, consent))
 
 
 def _version(step: Step, consent: str) -> str:

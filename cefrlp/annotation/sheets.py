@@ -6,24 +6,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from cefrlp.annotation.form.instructions import paragraphs
 from cefrlp.annotation.items import item_id
-from cefrlp.annotation.table import COLUMNS
+from cefrlp.annotation.table import CHANNEL, COLUMNS, ISSUED
+from cefrlp.annotation.task import asked, is_worth_doing
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import read_table
 from cefrlp.project import Project
 from cefrlp.records import Target
 from cefrlp.store import places
-from cefrlp.store.annotators import add_annotator, named_annotator
+from cefrlp.store.annotators import Annotator, add_annotator, named_annotator
 from cefrlp.store.history import log
-from cefrlp.store.targets import read_targets, target_key
+from cefrlp.store.targets import target_key
 
-CHANNEL = "sheet"
 _COLUMNS = ("item", "annotator", "target", "context", "sentence", "candidate", "label", "comment")
 _HOW = (
-    "In each row, the word in [[double brackets]] is the target. Type sure, maybe or not possible "
-    "(or 2, 1 or 0) under label, and anything else under comment. Leave the rest as it is."
+    "In each row, the word in [[double brackets]] is the target. Under label, choose or type sure, "
+    "maybe or not possible. Put anything else under comment, and leave the rest as it is."
 )
 
 
@@ -47,12 +49,14 @@ def write_sheet(
         who = add_annotator(db, name)
         if who.excluded:
             raise CefrlpError(f"{who.name} is excluded. See cefrlp annotators --restore.")
-        held = places.read_assignments(
-            db, annotator_id=who.id, channel=CHANNEL, state=places.State.RESERVED
-        )[:sets]
-        held += places.lease(db, settings, who, channel=CHANNEL, count=sets - len(held))
-        set_ids = sorted(assignment.set_id for assignment in held)
-        if not (targets := read_targets(db, sets=set_ids)):
+        held = _held(db, who)
+        places.release(db, [place.id for place in held if not is_worth_doing(db, place)])
+        held = _held(db, who)[:sets]
+        count = sets - len(held)
+        held += places.lease(db, settings, who, channel=CHANNEL, reference=ISSUED, count=count)
+        held.sort(key=lambda place: place.set_id)
+        set_ids = [place.set_id for place in held]
+        if not (targets := [target for place in held for target in asked(db, place).shown]):
             raise CefrlpError(f"No place is free for {who.name}. See cefrlp status.")
         stem = re.sub(r"[^\w-]+", "_", who.name)[:60]
         path = Path(path or project.folder / "sheets" / f"{stem}-{who.id}-set{set_ids[0]}.xlsx")
@@ -66,14 +70,17 @@ def cancel_sheets(project: Project, name: str) -> list[int]:
     """Free the unfinished places on `name`'s sheets, and return their sets."""
     with project.writing() as db:
         who = named_annotator(db, name)
-        held = places.read_assignments(
-            db, annotator_id=who.id, channel=CHANNEL, state=places.State.RESERVED
-        )
+        held = _held(db, who)
         places.release(db, [assignment.id for assignment in held])
         set_ids = [assignment.set_id for assignment in held]
         if held:
             log(db, "cancel sheets", annotator=who.name, sets=set_ids)
     return set_ids
+
+
+def _held(db: Connection, who: Annotator) -> list[places.Assignment]:
+    own = {"annotator_id": who.id, "channel": CHANNEL, "state": places.State.RESERVED}
+    return places.read_assignments(db, **own)
 
 
 def marked(target: Target) -> str:
@@ -95,7 +102,7 @@ def _check_not_filled(path: Path) -> None:
 
 
 def _rows(targets: Sequence[Target], name: str) -> Iterator[dict[str, object]]:
-    for target in sorted(targets, key=lambda t: int(t.set or 0)):
+    for target in targets:
         key, words = target_key(target), [c.word for c in target.candidates]
         random.Random(f"{name} {key}").shuffle(words)
         context = " ".join((*target.before, marked(target), *target.after))

@@ -14,9 +14,10 @@ from statistics import NormalDist
 
 from sqlalchemy import Connection
 
-from cefrlp.annotation.batch import Batch
+from cefrlp.annotation.intake import Answer, receive_all
 from cefrlp.annotation.items import Items
 from cefrlp.annotation.table import COLUMNS
+from cefrlp.annotation.task import asked_ids, next_rounds
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import read_table
@@ -24,7 +25,7 @@ from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind, Label
 from cefrlp.store.annotators import Annotator, add_annotator
 from cefrlp.store.history import log
-from cefrlp.store.places import count_places, read_assignments
+from cefrlp.store.places import claim_all, count_places, read_assignments
 
 _NORMAL = NormalDist()
 _NOISE, _CARELESS_NOISE, _BIAS = 0.8, 2.5, 0.25
@@ -39,23 +40,29 @@ class Simulation:
 
 def simulate(project: Project, *, seed: int = 0, sets: int | None = None) -> Simulation:
     """Fill the free places of every set, or of the first `sets`, with simulated annotators."""
+    settings, added = project.settings.annotation, 0
     with project.writing() as db:
-        unfilled = [s for s in count_places(db, project.settings.annotation) if s.free][:sets]
-        items, batch = Items(db), Batch(project.folder, "simulation")
-        targets, present = defaultdict(list), defaultdict(set)
-        for target, set_id in items.sets.items():
-            targets[set_id].append(target)
+        unfilled = [s.set_id for s in count_places(db, settings) if s.free][:sets]
+        items, present = Items(db), defaultdict(set)
+        names = {id: (items.keys[t], word) for t in items.ids for word, id in items.ids[t].items()}
         for assignment in read_assignments(db):
             present[assignment.set_id].add(assignment.annotator_id)
         crowd: dict[int, Annotator] = {}
-        for places in unfilled:
-            free = (a for a in _crowd(db, crowd) if a.id not in present[places.set_id])
-            for who in islice(free, places.free):
-                person = _Simulated(seed, who.name, careless=who.name.endswith(("0", "5")))
-                for target in targets[places.set_id]:
-                    for word, id in items.ids[target].items():
-                        batch.add(places.set_id, who.id, id, person.label(items.keys[target], word))
-        if added := batch.store(db)["judgments"]:
+        while rounds := next_rounds(db, settings, unfilled, wait=False):
+            chosen = {}
+            for round in rounds:
+                free = (a for a in _crowd(db, crowd) if a.id not in present[round.set_id])
+                for who in islice(free, round.places):
+                    present[round.set_id].add(who.id)
+                    chosen[round.set_id, who.id] = _Simulated(
+                        seed, who.name, careless=who.name.endswith(("0", "5"))
+                    )
+            claimed, answers = claim_all(db, settings, chosen, channel="simulation"), []
+            for pair, ids in zip(claimed, asked_ids(db, claimed.values()), strict=True):
+                labels = [chosen[pair].label(*names[id]) for id in ids]
+                answers.append((claimed[pair], Answer(candidates=ids, labels=labels)))
+            added += sum(receipt.added for receipt in receive_all(db, answers))
+        if added:
             log(db, "simulate", seed=seed, judgments=added)
     return Simulation(sets=len(unfilled), judgments=added)
 

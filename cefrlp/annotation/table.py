@@ -1,54 +1,201 @@
-"""Reading a judgments table: `target, candidate, annotator, label`."""
+"""Reading judgments tables, `target, candidate, annotator, label`, and handing their answers in.
+
+Reading takes no turn among the writers, so that annotators' saves do not wait for it.
+"""
 
 import re
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection
 
-from cefrlp.annotation.batch import Batch
+from cefrlp.annotation.intake import Answer, ConflictError, receive_all
 from cefrlp.annotation.items import Items
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.tables import Row, read_table
+from cefrlp.progress import notice
 from cefrlp.records import AnnotatorKind, Label
-from cefrlp.store.annotators import add_annotator, find_annotator, read_annotators
-from cefrlp.store.schema.annotation import annotators, assignments, judgments
+from cefrlp.settings.annotation import AnnotationSettings
+from cefrlp.store import places
+from cefrlp.store.access import read_links
+from cefrlp.store.annotators import add_annotator, change_annotator, find_annotator, read_annotators
+from cefrlp.store.history import log
+from cefrlp.store.judgments import has_judgments
+from cefrlp.store.sets import open_sets
 
 COLUMNS = ("target", "candidate", "annotator", "label")
-_LABELS = {
-    text: label for label in Label for text in (label.text.replace(" ", ""), str(int(label)))
+CHANNEL = "sheet"
+ISSUED = "issued"  # the reference of a place that went out on one of our sheets
+Digits = Literal["labels", "keys"]
+
+_WORDS = {label.text.replace(" ", ""): label for label in Label}
+_DIGITS = {
+    "labels": {str(int(label)): label for label in Label},
+    "keys": {"1": Label.SURE, "2": Label.MAYBE, "3": Label.NOT_POSSIBLE},
 }
+_Person = tuple[str, str, bool]  # the cells under `annotator` and `kind`; whether it is a sheet
+
+
+@dataclass(slots=True)
+class _Rows:
+    """One annotator's rows for one set, compact enough for millions."""
+
+    candidates: "array[int]" = field(default_factory=lambda: array("i"))
+    labels: "array[int]" = field(default_factory=lambda: array("b"))
+    lines: "array[int]" = field(default_factory=lambda: array("i"))
+    files: "array[int]" = field(default_factory=lambda: array("i"))
+    comments: dict[int, str] = field(default_factory=dict)
+
+    def extend(self, other: "_Rows") -> None:
+        self.candidates += other.candidates
+        self.labels += other.labels
+        self.lines += other.lines
+        self.files += other.files
+        self.comments = other.comments | self.comments
+
+    def contradiction(self) -> tuple[int, int] | None:
+        """The positions of two rows that label one candidate differently."""
+        if len(set(self.candidates)) < len(self.candidates):
+            first: dict[int, int] = {}
+            for position, id in enumerate(self.candidates):
+                if self.labels[first.setdefault(id, position)] != self.labels[position]:
+                    return first[id], position
+        return None
 
 
 @cache
-def parse_label(text: str) -> Label | None:
-    return _LABELS.get(re.sub(r"(?<=\d)[.,]0+$|(?<=[a-z])[\s_-]+", "", text.lower()))
+def _plain(text: str) -> str:
+    """A label without spaces, or what a spreadsheet adds to a whole number."""
+    return re.sub(r"(?<=\d)([.,]0+)?(e\+?0+)?$|(?<=[a-z])[\s_-]+", "", text.lower())
 
 
-def import_table(
-    db: Connection, items: Items, path: Path, kind: AnnotatorKind | None
-) -> Counter[str]:
-    batch, blank, labelled = Batch(path, "sheet"), 0, 0
-    known: dict[tuple[str, str], int] = {}
-    seen: set[int] = set()
-    for row in read_table(path, COLUMNS):
-        if not row["label"]:
-            blank += 1
-            continue
-        if (label := parse_label(row["label"])) is None:
-            allowed = "sure, maybe or not possible, or 2, 1 or 0"
-            raise row.error(f"the label is {row['label']!r}; it must be {allowed}.")
-        target, word = items.find(row)
-        if (set_id := items.sets[target]) is None:
-            raise row.error(f"target {target} was removed in vetting; remove its rows.")
-        if (key := (row["annotator"], row["kind"])) not in known:
-            known[key] = _annotator(db, row, kind, seen)
-        batch.add(set_id, known[key], items.ids[target][word], label, row.line, row["comment"])
-        labelled += 1
-    if not labelled:
-        raise InputError(path, "no row has a label; check that this is the filled sheet.")
-    return batch.store(db) + Counter(blank=blank)
+class JudgmentsTables:
+    """Tables, read and checked. Rows come in any order, and may cover part of a set."""
+
+    def __init__(self, paths: Sequence[Path], items: Items, digits: Digits | None = None) -> None:
+        self.paths, self.blank = paths, 0
+        self._people: dict[_Person, Row] = {}  # each with their first row
+        self._rows: dict[tuple[int, _Person], _Rows] = defaultdict(_Rows)
+        unfilled = [path for n, path in enumerate(paths) if not self._read(n, items, digits)]
+        if unfilled and not self._rows:
+            raise InputError(paths[0], "no row has a label; check that this is the filled sheet.")
+        for path in unfilled:
+            notice(f"{path} has no label yet, and was passed over.")
+
+    def _read(self, file: int, items: Items, digits: Digits | None) -> bool:
+        labels = _WORDS | _DIGITS[digits or "labels"]
+        first: dict[_Person, Row] = {}
+        typed: dict[_Person, set[str]] = defaultdict(set)
+        for row in read_table(self.paths[file], COLUMNS):
+            if not row["label"]:
+                self.blank += 1
+                continue
+            if (label := labels.get(text := _plain(row["label"]))) is None:
+                raise row.error(
+                    f"the label is {row['label']!r}; it must be sure, maybe or not possible, or "
+                    "2, 1 or 0. If the form's keys 1, 2 and 3 were typed, add --digits keys."
+                )
+            target, word = items.find(row)
+            id = items.ids[target][word]
+            if (set_id := items.later_sets.get(id, items.sets[target])) is None:
+                raise row.error(f"target {target} was removed in vetting; remove its rows.")
+            person = (row["annotator"], row["kind"], bool(row["item"]))
+            if person not in typed:
+                first[person] = row
+            typed[person].add(text)
+            rows = self._rows[set_id, person]
+            rows.candidates.append(id)
+            rows.labels.append(label)
+            rows.lines.append(row.line)
+            rows.files.append(file)
+            if row["comment"]:
+                rows.comments[id] = row["comment"]
+        for person, row in first.items():
+            if not digits and row["item"] and typed[person] == {"1", "2"}:
+                raise row.error(
+                    f"all of {person[0]}'s labels are 1 or 2. In a table 2 is sure, but in the "
+                    "form the key 1 is. Ask which they meant; add --digits labels or --digits keys."
+                )
+        self._people = first | self._people
+        return bool(first)
+
+    def hand_in(
+        self,
+        db: Connection,
+        settings: AnnotationSettings,
+        kind: AnnotatorKind | None = None,
+        *,
+        renamed: bool = False,
+    ) -> Counter[str]:
+        """Counts `judgments`, `repeated`, `finished` and `unfinished`. A conflict is an error."""
+        who: dict[_Person, int] = {}
+        for person, row in self._people.items():
+            who[person] = _annotator(db, row, kind, set(who.values()))
+        found: dict[tuple[int, int], _Rows] = defaultdict(_Rows)
+        for (set_id, person), rows in self._rows.items():
+            found[set_id, who[person]].extend(rows)
+        if not renamed:
+            self._check_names(db, who)
+        for rows in found.values():
+            if both := rows.contradiction():
+                one, other = (self.paths[rows.files[position]] for position in both)
+                where = f"on line {rows.lines[both[0]]}" + f" of {one}" * (one != other)
+                raise self._conflict(rows, both[1], Label(rows.labels[both[0]]), where)
+        claimed = places.claim_all(db, settings, sorted(found), channel=CHANNEL, opening=False)
+        answers = [
+            (claimed[pair], Answer(candidates=r.candidates, labels=r.labels, comments=r.comments))
+            for pair, r in sorted(found.items())
+        ]
+        try:
+            receipts = receive_all(db, answers)
+        except ConflictError as error:
+            rows = next(found[pair] for pair, own in claimed.items() if own is error.assignment)
+            position = rows.candidates.index(error.candidate)
+            raise self._conflict(rows, position, error.earlier, "in the project") from None
+        open_sets(db, settings, {set_id for set_id, _ in found})
+        by_file: Counter[int] = Counter()
+        for (_, rows), receipt in zip(sorted(found.items()), receipts, strict=True):
+            by_file[rows.files[-1]] += receipt.added
+        for file, count in sorted((+by_file).items()):
+            log(db, "import", file=self.paths[file].name, judgments=count)
+        added = by_file.total()
+        return Counter(
+            judgments=added,
+            blank=self.blank,
+            repeated=sum(len(rows.lines) for rows in found.values()) - added,
+            finished=sum(receipt.new for receipt in receipts),
+            unfinished=sum(not receipt.finished for receipt in receipts),
+        )
+
+    def _check_names(self, db: Connection, who: dict[_Person, int]) -> None:
+        """A sheet under another name than it was issued to could count one person twice."""
+        if not (sheets := [key for key in self._rows if key[1][-1]]):
+            return
+        everyone = places.read_assignments(db)
+        held = {(a.set_id, a.annotator_id) for a in everyone}
+        issued = {a.set_id: a.annotator_id for a in everyone if a.reference == ISSUED}
+        for set_id, person in sheets:
+            if set_id in issued and (set_id, who[person]) not in held:
+                (other,) = read_annotators(db, id=issued[set_id])
+                raise self._people[person].error(
+                    f"no sheet of set {set_id} was issued to {person[0]!r}, but one was to "
+                    f"{other.name!r}. If the name is mistyped or garbled, correct it. If this "
+                    "really is another person's work, add --renamed."
+                )
+
+    def _conflict(self, rows: _Rows, position: int, earlier: Label, where: str) -> InputError:
+        return InputError(
+            self.paths[rows.files[position]],
+            f"the label {Label(rows.labels[position]).text!r} conflicts with this annotator's "
+            f"{earlier.text!r} {where}. Judgments are never overwritten: "
+            "remove the row, and use cefrlp override for a ruling.",
+            rows.lines[position],
+        )
 
 
 def _annotator(db: Connection, row: Row, kind: AnnotatorKind | None, seen: set[int]) -> int:
@@ -61,16 +208,18 @@ def _annotator(db: Connection, row: Row, kind: AnnotatorKind | None, seen: set[i
         annotator = add_annotator(db, name, kind or AnnotatorKind.PERSON)
     except CefrlpError as error:
         raise row.error(f"the annotator {error}") from None
+    if not kind and annotator.kind is AnnotatorKind.SIMULATED:
+        raise row.error(
+            f"{name} is simulated, and these rows do not say that they are. If they are a person's "
+            "work, give it another name and add --renamed. If not, add --kind simulated."
+        )
     if kind and kind != annotator.kind:
-        own = select(assignments.c.id).where(assignments.c.annotator_id == annotator.id)
-        if annotator.id in seen or db.scalar(
-            select(exists().where(judgments.c.assignment_id.in_(own)))
-        ):
+        known = has_judgments(db, annotator.id) or read_links(db, annotator_id=annotator.id)
+        if annotator.id in seen or known:
             raise row.error(
                 f"{name} is of the kind {annotator.kind}, not {kind}; use another name."
             )
-        db.execute(annotators.update().filter_by(id=annotator.id).values(kind=kind.value))
-    seen.add(annotator.id)
+        change_annotator(db, annotator.id, kind=kind.value)
     return annotator.id
 
 

@@ -69,8 +69,8 @@ def annotators(
     Example: cefrlp annotators --exclude simulated-5 --reason "random labels"
     """
     from cefrlp.cli.common import cell_text
-    from cefrlp.consolidation.consolidating import consolidate
     from cefrlp.curation import annotators as curation
+    from cefrlp.curation.consolidating import consolidate
     from cefrlp.store.annotators import named_annotator
 
     opened = open_project(project)

@@ -1,7 +1,7 @@
 """Commands that bring judgments in by table: sheet, simulate, import."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -91,6 +91,14 @@ def import_(
     kind: Annotated[
         AnnotatorKind | None, typer.Option(help="What a table's annotators are. Default: person.")
     ] = None,
+    digits: Annotated[
+        Literal["labels", "keys"] | None,
+        typer.Option(help="What typed digits are: labels (2 is sure), or the form's keys (1 is)."),
+    ] = None,
+    renamed: Annotated[
+        bool,
+        typer.Option("--renamed", help="Take a sheet under another name than it was issued to."),
+    ] = False,
     project: ProjectOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -101,9 +109,9 @@ def import_(
 
     Example: cefrlp import sheets/*.xlsx
     """
-    from cefrlp.curation.importing import import_files
+    from cefrlp.importing import import_files
 
-    added = import_files(open_project(project), *files, kind=kind)
+    added = import_files(open_project(project), *files, kind=kind, digits=digits, renamed=renamed)
     if as_json:
         return print_json(added)
     if added.targets:

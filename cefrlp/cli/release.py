@@ -26,9 +26,10 @@ def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> N
     """
     from collections import Counter
 
-    from cefrlp.consolidation.consolidating import consolidate
+    from cefrlp.curation.consolidating import consolidate
+    from cefrlp.curation.interim import interim_agreement
 
-    c = consolidate(open_project(project))
+    c = consolidate(opened := open_project(project))
     if as_json:
         return print_json(c)
     print(f"Complete sets: {c.sets:,} ({c.targets:,} targets, {c.candidates:,} candidates).")
@@ -36,6 +37,8 @@ def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> N
         some = ", ".join(c.incomplete_sets[:10]) + ", ..." * (c.incomplete > 10)
         print(f"Incomplete, so left out: {c.incomplete:,} ({some}).")
     if not c.sets:
+        if (early := interim_agreement(opened)).kappa is not None:
+            print(f"Fleiss' kappa so far, in {len(early.by_set):,} shared sets: {early.kappa:.4f}.")
         return
     print_table(
         ("", "before the drop", "after it"),
@@ -45,6 +48,13 @@ def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> N
             ("Krippendorff's ordinal alpha, pooled", c.alpha_before, c.alpha_after),
         ],
     )
+    if s := c.screening:
+        print(
+            f"Screening settled {s.settled:,} of {s.candidates:,} candidates, and took "
+            f"{s.judgments / s.judgments_unscreened:.0%} of the judgments. Its audit of "
+            f"{s.audited:,} estimates that {s.lost_with_weight:,.0f} lost a weight, "
+            f"{s.lost_good:,.0f} of them good substitutes."
+        )
     print("Candidates by weight:", ", ".join(f"{w}: {n:,}" for w, n in c.weights.items()))
     if times := Counter(name for names in c.dropped.values() for name in names):
         print("Dropped most:", ", ".join(f"{name} ({n:,})" for name, n in times.most_common(5)))

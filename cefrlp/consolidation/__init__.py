@@ -1,1 +1,1 @@
-"""From judgments to weights: agreement, the drop, and kappa."""
+"""From judgments to weights: agreement, screening, and the aggregators. It needs no database."""

@@ -1,7 +1,8 @@
 """Agreement within an annotation set, and the rule that drops the least-agreeing annotator.
 
-`labels` is always a matrix with a row for each annotator and a column for each candidate.
-An undefined statistic is `None`.
+`labels` is always a matrix with a row for each annotator and a column for each candidate, and
+holds `UNASKED` where there is no label. `stands_for` says how many candidates each column stands
+for, where some are a sample. An undefined statistic is `None`.
 """
 
 from collections import defaultdict
@@ -14,32 +15,46 @@ from numpy.typing import NDArray
 from cefrlp.records import Label, Target
 
 Labels = NDArray[np.int8]
+Counts = NDArray[np.int64]
+Numbers = NDArray[np.float64]
 
+UNASKED = -1
 _LABELS = np.array(list(Label), dtype=np.int8)
 
 
-def label_counts(labels: Labels) -> NDArray[np.int64]:
+def label_counts(labels: Labels) -> Counts:
     """How many annotators gave each label: (candidates, 3)."""
-    counts: NDArray[np.int64] = (labels == _LABELS[:, None, None]).sum(axis=1).T
+    counts: Counts = (labels == _LABELS[:, None, None]).sum(axis=1).T
     return counts
 
 
-def fleiss_kappa(labels: Labels) -> float | None:
-    """Fleiss' kappa (Fleiss 1971). Undefined where every label is the same."""
-    from statsmodels.stats import inter_rater
+def fleiss_kappa(labels: Labels, stands_for: Numbers | None = None) -> float | None:
+    """Fleiss' kappa (Fleiss 1971), on the candidates that everyone labelled.
 
-    if len(labels) < 2 or labels.size == 0 or labels.min() == labels.max():
+    It is undefined where every label is the same.
+    """
+    counts, raters = label_counts(labels), len(labels)
+    weights = (counts.sum(axis=1) == raters) * (1.0 if stands_for is None else stands_for)
+    totals = weights @ counts
+    if raters < 2 or np.count_nonzero(totals) < 2:
         return None
-    return float(inter_rater.fleiss_kappa(label_counts(labels)))
+    observed = weights @ (counts * (counts - 1)).sum(axis=1) / totals.sum() / (raters - 1)
+    chance = np.square(totals / totals.sum()).sum()
+    return float((observed - chance) / (1 - chance))
 
 
-def ordinal_alpha(counts: NDArray[np.int64]) -> float | None:
+def ordinal_alpha(counts: Counts, stands_for: Numbers | None = None) -> float | None:
     """Krippendorff's ordinal alpha of `label_counts`: `maybe` is nearer to each than they are."""
-    import krippendorff
-
-    if np.count_nonzero(counts.sum(axis=0)) < 2:
+    pairs = counts.sum(axis=1) - 1
+    weights = (pairs > 0) * (1.0 if stands_for is None else stands_for)
+    totals = weights @ counts
+    if np.count_nonzero(totals) < 2:
         return None
-    return float(krippendorff.alpha(value_counts=counts, level_of_measurement="ordinal"))
+    ranks = totals.cumsum() - totals / 2
+    distance = np.square(ranks[:, None] - ranks)  # 0 on the diagonal, so self-pairs add nothing
+    coincidences = (counts.T * (weights / np.maximum(pairs, 1))) @ counts
+    expected = np.outer(totals, totals) / (totals.sum() - 1)
+    return float(1 - (coincidences * distance).sum() / (expected * distance).sum())
 
 
 def mean_defined(values: Iterable[float | None]) -> float | None:
@@ -47,23 +62,26 @@ def mean_defined(values: Iterable[float | None]) -> float | None:
     return fmean(defined) if defined else None
 
 
-def pairwise_agreement(labels: Labels) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Cohen's kappa (0 where undefined) and the count of equal labels, for each pair.
+def pairwise_agreement(
+    labels: Labels, stands_for: Numbers | None = None
+) -> tuple[Numbers, Numbers]:
+    """Cohen's kappa (0 where undefined) and the count of equal labels, on what each pair shares.
 
     Both are (annotators, annotators), with zeros on the diagonal.
     """
-    size = labels.shape[1]
-    equal = (labels[:, None] == labels).sum(axis=2)
-    totals = (labels == _LABELS[:, None, None]).sum(axis=2).T
-    chance = totals @ totals.T
-    # Whole numbers up to this one division, so that equal kappas compare equal.
+    given = (labels == _LABELS[:, None, None]).astype(float)  # (3, annotators, candidates)
+    weighted = given if stands_for is None else given * stands_for
+    equal = (weighted @ given.transpose(0, 2, 1)).sum(axis=0)
+    totals = weighted @ given.sum(axis=0).T  # a row's labels, on what it shares with a column
+    size, chance = totals.sum(axis=0), (totals * totals.transpose(0, 2, 1)).sum(axis=0)
+    # Unweighted, these are whole numbers up to this one division, so equal kappas compare equal.
     kappa = (size * equal - chance) / np.maximum(size * size - chance, 1)
     np.fill_diagonal(kappa, 0)
     np.fill_diagonal(equal, 0)
     return kappa, equal
 
 
-def kept_annotators(labels: Labels, keep: int) -> list[int]:
+def kept_annotators(labels: Labels, keep: int, stands_for: Numbers | None = None) -> list[int]:
     """The rows left after dropping, one at a time, the lowest mean pairwise Cohen's kappa.
 
     Of annotators who tie, the one with the fewest labels equal to the others' goes; then the one
@@ -76,17 +94,39 @@ def kept_annotators(labels: Labels, keep: int) -> list[int]:
     kept = list(range(len(labels)))
     if len(kept) <= keep:
         return kept
-    kappa, equal = pairwise_agreement(labels)
+    kappa, equal = pairwise_agreement(labels, stands_for)
     while len(kept) > keep:
-        kappas, equals = kappa[:, kept].sum(axis=1).round(12), equal[:, kept].sum(axis=1)
+        kappas, equals = (pairs[:, kept].sum(axis=1).round(12) for pairs in (kappa, equal))
         kept.remove(min(kept, key=lambda a: (kappas[a], equals[a], labels[a].tobytes(), -a)))
     return kept
 
 
 def labels_by_set(targets: Sequence[Target]) -> dict[str, Labels]:
     """The kept labels of each annotation set of a dataset; empty if it has no sets or labels."""
-    columns: dict[str, list[Sequence[int | None]]] = defaultdict(list)
+    columns: dict[str, list[list[int]]] = defaultdict(list)
     for target in targets:
-        if target.set is not None:
-            columns[target.set] += [c.labels for c in target.candidates if c.labels]
-    return {name: np.array(found, dtype=np.int8).T for name, found in columns.items() if found}
+        for c in target.candidates:
+            if c.labels and (name := c.set or target.set) is not None:
+                columns[name].append([UNASKED if label is None else label for label in c.labels])
+    return {name: np.array(found, dtype=np.int8).T for name, found in columns.items()}
+
+
+def kappa_by_set(targets: Sequence[Target]) -> dict[str, float | None]:
+    """Fleiss' kappa of each set of a dataset, in which the audit stands for the settled."""
+    settled = defaultdict(list)
+    for target in targets:
+        for c in target.candidates:
+            if c.labels:
+                settled[c.set or target.set].append(c.settled)
+    return {
+        name: fleiss_kappa(labels, audit_weights(labels, np.array(settled[name])))
+        for name, labels in labels_by_set(targets).items()
+    }
+
+
+def audit_weights(labels: Labels, settled: NDArray[np.bool_]) -> Numbers:
+    """A `stands_for`: a settled candidate that everyone labelled counts by the inverse of its
+    chance of being audited, and one that somebody was not asked does not count."""
+    whole = (labels != UNASKED).all(axis=0)
+    inverse_chance = settled.sum() / max(1, (settled & whole).sum())
+    return np.asarray(whole * np.where(settled, inverse_chance, 1.0))

@@ -5,24 +5,34 @@ from dataclasses import dataclass, field
 from statistics import median
 
 import numpy as np
-from sqlalchemy import Connection, case, func, select
 
-from cefrlp.consolidation.agreement import kept_annotators, mean_defined, pairwise_agreement
+from cefrlp.consolidation.agreement import (
+    audit_weights,
+    label_counts,
+    mean_defined,
+    pairwise_agreement,
+)
+from cefrlp.consolidation.dawid_skene import fit_sets
+from cefrlp.consolidation.dropping import consolidate_set
+from cefrlp.consolidation.judged import (
+    CONSTANT_SHARE,
+    HASTY_SECONDS,
+    PASSING_SHARE,
+    RANDOM_KAPPA,
+    SetLabels,
+)
+from cefrlp.consolidation.screening import settled
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind, Label
-from cefrlp.settings.annotation import AnnotationSettings
-from cefrlp.store.annotators import Annotator, named_annotator, read_annotators
+from cefrlp.store.annotators import Annotator, change_annotator, named_annotator, read_annotators
 from cefrlp.store.history import log
+from cefrlp.store.judgments import checks_passed, finished_work
 from cefrlp.store.labels import read_labels
-from cefrlp.store.places import State
-from cefrlp.store.schema.annotation import annotators, assignments, check_answers, judgments
-from cefrlp.store.schema.content import sets
+from cefrlp.store.places import count_places
 
-# A warning is a reason to look at someone's labels, never a ground for withholding pay.
-_RANDOM_KAPPA = 0.1
-_CONSTANT_SHARE = 0.95
-_FAST_SECONDS = 1.0
-_PASSING_SHARE = 0.6
+# Two people cannot be told apart by who is right.
+_FEWEST_FOR_RELIABILITY = 3
+_UNRELIABLE = 0.2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +51,7 @@ class AnnotatorReport:
     checks_passed: int
     dropped: int
     warnings: list[str]
+    reliability: float | None  # Cohen's kappa with Dawid and Skene's estimate of the true labels
 
 
 @dataclass
@@ -50,60 +61,61 @@ class _Tally:
     work: list[tuple[int, float | None]] = field(default_factory=list)  # judgments, seconds
     checks: tuple[int, int] = (0, 0)
     dropped: int = 0
+    reliability: float | None = None
 
 
 def annotator_reports(project: Project) -> list[AnnotatorReport]:
-    """Every annotator. Random, constant and too-fast ones come first, then the least agreeing."""
+    """Every annotator. Those with a warning come first, then the least agreeing."""
     tallies: dict[int, _Tally] = defaultdict(_Tally)
     with project.reading() as db:
-        everyone = read_annotators(db)
-        excluded = {annotator.id for annotator in everyone if annotator.excluded}
-        _tally_labels(db, project.settings.annotation, excluded, tallies)
-        _tally_work(db, tallies)
+        everyone, sets = read_annotators(db), read_labels(db, excluded=True)
+        complete = {s.set_id for s in count_places(db, project.settings.annotation) if s.complete}
+        for id, work in finished_work(db).items():
+            tallies[id].work = work
+        for id, checks in checks_passed(db).items():
+            tallies[id].checks = checks
+    excluded = {annotator.id for annotator in everyone if annotator.excluded}
+    for judged in sets.values():
+        _tally_labels(judged, excluded, tallies)
+        if judged.set_id in complete:
+            for id in consolidate_set(judged.without(excluded)).dropped:
+                tallies[id].dropped += 1
+    if shared := [s for s in sets.values() if len(s.annotators) >= _FEWEST_FOR_RELIABILITY]:
+        fit = fit_sets(shared)
+        for id, reliability in zip(fit.annotators.tolist(), fit.reliability.tolist(), strict=True):
+            tallies[id].reliability = round(reliability, 4) + 0.0  # never -0.0
     reports = [_report(annotator, tallies[annotator.id]) for annotator in everyone]
     return sorted(reports, key=lambda r: (not r.warnings, r.agreement is None, r.agreement, r.name))
 
 
-def _tally_labels(
-    db: Connection, settings: AnnotationSettings, excluded: set[int], tallies: dict[int, _Tally]
-) -> None:
-    counts = {row.id: row for row in db.execute(select(sets))}
-    for set_id, judged in read_labels(db, excluded=True).items():
-        counted = [row for row, id in enumerate(judged.annotators) if id not in excluded]
-        sums = pairwise_agreement(judged.labels)[0][:, counted].sum(axis=1).tolist()
-        totals = (judged.labels[:, :, None] == np.arange(len(Label))).sum(axis=1).tolist()
-        for row, id in enumerate(judged.annotators):
-            tallies[id].labels.update(dict(enumerate(totals[row])))
-            if others := len(counted) - (row in counted):
-                tallies[id].kappas.append(sums[row] / others)
-        if len(counted) >= (counts[set_id].places or settings.annotators):
-            kept = kept_annotators(judged.labels[counted], counts[set_id].keep or settings.keep)
-            for position, row in enumerate(counted):
-                tallies[judged.annotators[row]].dropped += position not in kept
-
-
-def _tally_work(db: Connection, tallies: dict[int, _Tally]) -> None:
-    a = assignments.c
-    size = select(func.count()).where(judgments.c.assignment_id == a.id).scalar_subquery()
-    done = a.state.in_([State.SUBMITTED, State.SET_ASIDE])
-    for id, judged, seconds in db.execute(select(a.annotator_id, size, a.seconds).where(done)):
-        tallies[id].work.append((judged, seconds))
-    passed = func.sum(case((check_answers.c.passed, 1), else_=0))
-    query = select(a.annotator_id, func.count(), passed).join(check_answers)
-    for id, checks, passes in db.execute(query.group_by(a.annotator_id)):
-        tallies[id].checks = checks, passes
+def _tally_labels(judged: SetLabels, excluded: set[int], tallies: dict[int, _Tally]) -> None:
+    counted = np.array([id not in excluded for id in judged.annotators])
+    out = settled(judged.without(excluded))
+    # A settled candidate that is outside the audit would flatter the two who settled it.
+    stands_for = np.where(out, audit_weights(judged.labels, out), 1.0)
+    kappas, _ = pairwise_agreement(judged.labels, stands_for)
+    others = (judged.given @ judged.given.T) & counted & ~np.eye(len(counted), dtype=bool)
+    sums, totals = (kappas * others).sum(axis=1).tolist(), label_counts(judged.labels.T).tolist()
+    for row, count in enumerate(others.sum(axis=1).tolist()):
+        tally = tallies[judged.annotators[row]]
+        tally.labels.update(dict(enumerate(totals[row])))
+        if count:
+            tally.kappas.append(sums[row] / count)
 
 
 def _report(annotator: Annotator, tally: _Tally) -> AnnotatorReport:
     timed = [(size, seconds) for size, seconds in tally.work if size and seconds is not None]
     pace = median(seconds / size for size, seconds in timed) if timed else None
     agreement, (checks, passed) = mean_defined(tally.kappas), tally.checks
-    constant = max(tally.labels.values(), default=0) > _CONSTANT_SHARE * tally.labels.total()
+    constant = max(tally.labels.values(), default=0) > CONSTANT_SHARE * tally.labels.total()
+    random = not constant and agreement is not None and agreement < RANDOM_KAPPA
+    unreliable = tally.reliability is not None and tally.reliability < _UNRELIABLE
     signs = {
         "constant": constant,
-        "random": not constant and agreement is not None and agreement < _RANDOM_KAPPA,
-        "too fast": pace is not None and pace < _FAST_SECONDS,
-        "fails checks": passed < _PASSING_SHARE * checks,
+        "random": random,
+        "unreliable": unreliable and not (constant or random),
+        "too fast": pace is not None and pace < HASTY_SECONDS,
+        "fails checks": passed < PASSING_SHARE * checks,
     }
     return AnnotatorReport(
         name=annotator.name,
@@ -119,6 +131,7 @@ def _report(annotator: Annotator, tally: _Tally) -> AnnotatorReport:
         checks=checks,
         checks_passed=passed,
         dropped=tally.dropped,
+        reliability=tally.reliability,
         warnings=[sign for sign, shown in signs.items() if shown],
     )
 
@@ -132,7 +145,7 @@ def exclude(project: Project, *names: str, reason: str = "", undo: bool = False)
     with project.writing() as db:
         for annotator in [named_annotator(db, name) for name in dict.fromkeys(names)]:
             if annotator.excluded == undo:
-                db.execute(annotators.update().filter_by(id=annotator.id).values(excluded=not undo))
+                change_annotator(db, annotator.id, excluded=not undo)
                 log(db, "restore" if undo else "exclude", annotator=annotator.name, reason=reason)
                 changed.append(annotator.name)
     return changed
@@ -140,7 +153,7 @@ def exclude(project: Project, *names: str, reason: str = "", undo: bool = False)
 
 def exclude_simulated(project: Project) -> list[str]:
     with project.reading() as db:
-        simulated = read_annotators(db, annotators.c.kind == AnnotatorKind.SIMULATED.value)
+        simulated = read_annotators(db, kind=AnnotatorKind.SIMULATED.value)
     return exclude(project, *(annotator.name for annotator in simulated), reason="rehearsal")
 
 
@@ -149,6 +162,6 @@ def erase_platform_id(project: Project, name: str) -> None:
     with project.writing() as db:
         annotator = named_annotator(db, name)
         if annotator.platform_id is not None:
-            db.execute(annotators.update().filter_by(id=annotator.id).values(platform_id=None))
+            change_annotator(db, annotator.id, platform_id=None)
             log(db, "erase", annotator=annotator.name)
     project.database.forget_old_pages()

@@ -10,8 +10,8 @@ from cefrlp.files.replacing import BACKUP, check_replace
 from cefrlp.project import DATABASE_FILE, SETTINGS_FILE, Project
 from cefrlp.settings import settings_text
 from cefrlp.store import migrations
-from cefrlp.store.copying import copy_tables
 from cefrlp.store.database import Database
+from cefrlp.store.identity import copy_tables
 
 
 def backup(project: Project, path: str | Path, *, force: bool = False) -> Path:

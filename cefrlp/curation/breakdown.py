@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cefrlp.consolidation.agreement import fleiss_kappa
-from cefrlp.consolidation.consolidating import Consolidation
+from cefrlp.curation.consolidating import Consolidation
 from cefrlp.project import Project
 from cefrlp.records import Level, Pos
 from cefrlp.store.review import targets_by_kind

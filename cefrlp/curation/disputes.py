@@ -6,10 +6,11 @@ import numpy as np
 from sqlalchemy import Connection
 
 from cefrlp.consolidation.agreement import label_counts
+from cefrlp.consolidation.judged import SetLabels
 from cefrlp.project import Project
 from cefrlp.records import Label, Target
 from cefrlp.store.annotators import read_annotators
-from cefrlp.store.labels import SetLabels, read_labels
+from cefrlp.store.labels import read_labels
 from cefrlp.store.review import read_comments, read_flags
 from cefrlp.store.targets import read_targets
 
@@ -73,6 +74,7 @@ def _candidates(
             labels={
                 names[who]: Label(label)
                 for who, label in zip(judged.annotators, judged.labels[:, column], strict=True)
+                if label >= 0
             },
             comments=said[int(judged.candidates[column])],
         )

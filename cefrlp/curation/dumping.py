@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.records import Source
 from cefrlp.store.history import read_events
-from cefrlp.store.schema.annotation import annotators, assignments, comments, judgments
-from cefrlp.store.schema.content import candidates, targets
+from cefrlp.store.judgments import every_judgment
 from cefrlp.store.sentences import read_sentences
 from cefrlp.store.targets import read_targets
 
@@ -24,6 +23,7 @@ COLUMNS = {
     "targets": (
         *("target", "set", "lemma", "pos", "level", "sentence", "start", "end", "word"),
         *("before", "after", "candidates", "candidate_levels", "book", "module", "licence"),
+        *("tag", "level_source", "candidate_level_sources", "candidate_chances"),
     ),
     "judgments": (
         *("set", "target", "candidate", "annotator", "label", "comment"),
@@ -55,23 +55,13 @@ def _targets(db: Connection) -> _Rows:
     for t in read_targets(db):
         offered = [c.word for c in t.candidates], [c.level for c in t.candidates]
         place = (t.text, t.start, t.end, t.word, t.before, t.after)
-        yield (t.id, t.set, t.lemma, t.pos, t.level, *place, *offered, *_origin(t.source))
+        more = [c.level_source for c in t.candidates], [c.chance for c in t.candidates]
+        own = (t.id, t.set, t.lemma, t.pos, t.level, *place, *offered, *_origin(t.source))
+        yield (*own, t.tag, t.level_source, *more)
 
 
 def _judgments(db: Connection) -> _Rows:
-    j, c = judgments.c, comments.c
-    query = (
-        select(assignments.c.set_id, targets.c.id, candidates.c.word, annotators.c.name, j.label)
-        .add_columns(func.coalesce(c.text, ""), annotators.c.kind, assignments.c.state)
-        .add_columns(annotators.c.excluded, targets.c.withdrawn)
-        .select_from(judgments.join(assignments).join(annotators).join(candidates).join(targets))
-        .outerjoin(
-            comments, (c.assignment_id == j.assignment_id) & (c.candidate_id == j.candidate_id)
-        )
-        .order_by(j.assignment_id, j.candidate_id)
-        .execution_options(yield_per=10_000)
-    )
-    return ((str(set_id), str(target), *rest) for set_id, target, *rest in db.execute(query))
+    return ((str(set_id), str(target), *rest) for set_id, target, *rest in every_judgment(db))
 
 
 def _log(db: Connection) -> _Rows:

@@ -1,19 +1,17 @@
 """A curator's rulings on open sets. Each is logged, can be undone, and leaves the labels alone."""
 
-import time
+from sqlalchemy import Connection
 
-from sqlalchemy import Connection, select
-
-from cefrlp.annotation.intake import stored_labels
+from cefrlp.annotation.intake import is_finished
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
-from cefrlp.records import Label
+from cefrlp.records import Label, Target
+from cefrlp.store import places
 from cefrlp.store.history import log
-from cefrlp.store.places import State, read_assignments
-from cefrlp.store.schema.annotation import assignments
-from cefrlp.store.schema.content import candidates, sets, targets
-from cefrlp.store.sets import pack_drafts
-from cefrlp.store.targets import candidate_ids
+from cefrlp.store.judgments import stored_labels
+from cefrlp.store.needs import count_extra_places
+from cefrlp.store.sets import pack_drafts, set_columns, set_keep
+from cefrlp.store.targets import change_candidate, change_target, read_targets, target_states
 
 
 def override(
@@ -21,53 +19,55 @@ def override(
 ) -> None:
     """Record the curator's own weight beside a candidate's; `None` takes it away."""
     with project.writing() as db:
-        id, set_id, _ = _find(db, target)
-        keep = db.scalar(select(sets.c.keep).filter_by(id=set_id))
-        most = Label.SURE * (keep or project.settings.annotation.keep)
-        if weight is not None and weight not in range(most + 1):
+        found = _find(db, target)
+        offered = {c.word: c for c in found.candidates}
+        if (own := offered.get(candidate)) is None:
             raise CefrlpError(
-                f"The weight is {weight}; it must be a whole number from 0 to {most}."
+                f"Target {found.id} has no {candidate!r}; it has: {', '.join(offered)}."
             )
-        offered = {word: own for (_, word), own in candidate_ids(db, [id]).items()}
-        if candidate not in offered:
-            raise CefrlpError(f"Target {id} has no {candidate!r}; it has: {', '.join(offered)}.")
-        if db.scalar(select(candidates.c.override).filter_by(id=offered[candidate])) != weight:
-            db.execute(candidates.update().filter_by(id=offered[candidate]).values(override=weight))
+        keep = set_keep(db, int(own.set or found.set or 0)) or project.settings.annotation.keep
+        if weight is not None and weight not in range(Label.SURE * keep + 1):
+            raise CefrlpError(
+                f"The weight is {weight}; it must be a whole number from 0 to {Label.SURE * keep}."
+            )
+        if own.override != weight:
+            change_candidate(db, id := int(found.id), candidate, override=weight)
             log(db, "override", target=id, candidate=candidate, weight=weight, reason=reason)
 
 
 def withdraw(project: Project, target: int | str, *, reason: str = "", undo: bool = False) -> None:
-    """Take a broken target out of the forms, kappa and the release. Its judgments stay stored."""
+    """Take a broken target out of the forms, kappa and the release. Its judgments stay stored.
+
+    If it is put back after some have answered without it, its set gets places that ask it alone.
+    """
     with project.writing() as db:
-        id, set_id, withdrawn = _find(db, target)
-        if withdrawn != undo:
+        found = _find(db, target)
+        if target_states(db, id=(id := int(found.id)))[id].withdrawn != undo:
             return
-        db.execute(targets.update().filter_by(id=id).values(withdrawn=not undo))
+        change_target(db, id, withdrawn=not undo)
         log(db, "put back" if undo else "withdraw", target=id, reason=reason)
-        if set_id is not None and db.scalar(select(sets.c.opened).filter_by(id=set_id)):
-            _settle_assignments(db, set_id, id)
+        if found.set and set_keep(db, int(found.set)):
+            _square_assignments(db, {int(c.set or str(found.set)) for c in found.candidates})
         else:
             pack_drafts(db, project.settings.annotation.set_size)
 
 
-def _find(db: Connection, target: int | str) -> tuple[int, int | None, bool]:
-    id = int(target) if str(target).isdecimal() and len(str(target)) < 10 else -1
-    row = db.execute(select(targets.c.set_id, targets.c.withdrawn).filter_by(id=id)).first()
-    if row is None:
+def _find(db: Connection, target: int | str) -> Target:
+    id = int(target) if str(target).isdecimal() and len(str(target)) < 10 else 0
+    if not target_states(db, id=id):
         raise CefrlpError(f"There is no target {target!r}; cefrlp dump targets lists the ids.")
-    return id, row.set_id, row.withdrawn
+    return read_targets(db, ids=[id], withdrawn=True)[0]
 
 
-def _settle_assignments(db: Connection, set_id: int, target: int) -> None:
-    """Keep it true that an assignment is submitted just when it has every label that is needed."""
-    query = select(candidates.c.id).join(targets).filter_by(set_id=set_id, withdrawn=False)
-    needed = set(db.scalars(query))
-    for assignment in read_assignments(db, set_id=set_id):
-        labelled = stored_labels(db, assignment.id).keys()
-        if assignment.submitted_at is not None and not labelled >= needed:
-            raise CefrlpError(
-                f"Set {set_id} has had answers without target {target}, so it cannot be put back."
-            )
-        if assignment.submitted_at is None and labelled and labelled >= needed:
-            done = {"state": State.SUBMITTED, "submitted_at": time.time(), "expires_at": None}
-            db.execute(assignments.update().filter_by(id=assignment.id).values(done))
+def _square_assignments(db: Connection, set_ids: set[int]) -> None:
+    """Keep it true that an assignment is submitted just when all that it was asked has a label."""
+    for set_id, (_, ids) in set_columns(db, set_ids).items():
+        live, held = set(ids.tolist()), places.read_assignments(db, set_id=set_id)
+        stored = stored_labels(db, [assignment.id for assignment in held])
+        for assignment in (assignment for assignment in held if assignment.id in stored):
+            labelled = stored[assignment.id].keys()
+            if assignment.submitted_at is None and is_finished(assignment, live, labelled):
+                places.submit(db, [(assignment, None)])
+            elif assignment.submitted_at is not None and assignment.among(live) - labelled:
+                places.narrow(db, assignment, labelled)
+    count_extra_places(db, set_ids)

@@ -3,15 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
-
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.annotators import read_annotators
+from cefrlp.store.judgments import count_judgments
+from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.places import count_places
-from cefrlp.store.schema.annotation import judgments
-from cefrlp.store.schema.content import sentences, targets
+from cefrlp.store.sentences import count_sentences
 from cefrlp.store.sets import set_sizes
+from cefrlp.store.targets import target_states
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,11 +39,11 @@ def status(project: Project) -> Status:
     with project.reading() as db:
         sets, sizes = count_places(db, settings), set_sizes(db)
         kinds = Counter(a.kind for a in read_annotators(db) if not a.excluded)
-        counted = (sentences, targets.select().filter_by(withdrawn=False).subquery(), judgments)
-        sentence_count, target_count, judgment_count = (
-            db.scalar(select(func.count()).select_from(rows)) or 0 for rows in counted
-        )
-    left = sum(max(0, s.places - s.submitted) * sizes[s.set_id] for s in sets)
+        sentence_count, judgment_count = count_sentences(db), count_judgments(db)
+        target_count = len(target_states(db, withdrawn=False))
+        narrowed = candidates_to_ask(db, [s.set_id for s in sets if s.opened and not s.complete])
+    asked = sizes | {set_id: len(ids) for set_id, ids in narrowed.items()}
+    left = sum(max(0, s.places - s.submitted) * asked[s.set_id] for s in sets)
     free = sum(s.free for s in sets)
     if not sets:
         step = "select --targets 100" if sentence_count else "extract SOURCE"

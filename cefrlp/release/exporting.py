@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from sqlalchemy import Connection, select
-
 from cefrlp import __version__
-from cefrlp.consolidation.consolidating import Consolidation, read_consolidation, weighted_targets
+from cefrlp.consolidation.agreement import UNASKED
+from cefrlp.curation.consolidating import Consolidation, read_consolidation, weighted_targets
 from cefrlp.datasets.release_format import json_lines, layout, pages, sources, tsv
 from cefrlp.datasets.release_format.json_lines import Judgment, Manifest
 from cefrlp.errors import CefrlpError, InputError
@@ -23,7 +22,7 @@ from cefrlp.release.licences import release_licence
 from cefrlp.store.annotators import read_annotators
 from cefrlp.store.database import batches
 from cefrlp.store.history import read_resources
-from cefrlp.store.schema.annotation import assignments, comments
+from cefrlp.store.judgments import every_comment
 
 _RELEASED_SETTINGS: dict[str, Any] = {
     "sentences": True,
@@ -59,7 +58,7 @@ def export(project: Project, path: str | Path, *, force: bool = False) -> Export
         result = read_consolidation(db, settings.annotation)
         targets = weighted_targets(db, result)
         annotators, resources = read_annotators(db), read_resources(db)
-        said = _comments(db) if settings.release.comments else {}
+        said = every_comment(db) if settings.release.comments else {}
     if not targets:
         raise CefrlpError(
             "No annotation set is complete, so there is no release. See cefrlp status."
@@ -150,11 +149,6 @@ def _statistics(result: Consolidation, targets: Sequence[Target], excluded: int)
     }
 
 
-def _comments(db: Connection) -> dict[tuple[int, int], str]:
-    query = select(assignments.c.annotator_id, comments.c.candidate_id, comments.c.text)
-    return {(who, id): text for who, id, text in db.execute(query.join(comments))}
-
-
 def _judgments(
     result: Consolidation,
     targets: Sequence[Target],
@@ -165,18 +159,21 @@ def _judgments(
     for done in result.complete:
         judged = done.judged
         own = [by_id[id] for id in dict.fromkeys(judged.targets.tolist())]
-        items = [(t.id, c.word) for t in own for c in t.candidates]
+        name = str(judged.set_id)
+        items = [(t.id, c.word) for t in own for c in t.candidates if (c.set or t.set) == name]
         columns = list(zip(items, judged.candidates.tolist(), strict=True))
         for row, who in enumerate(judged.annotators):
-            for ((target, word), id), label in zip(
-                columns, judged.labels[row].tolist(), strict=True
-            ):
-                yield Judgment(
-                    set=str(judged.set_id),
-                    target=target,
-                    candidate=word,
-                    annotator=pseudonyms[who],
-                    label=labels[label],
-                    dropped=row not in done.kept,
-                    comment=said.get((who, id), ""),
-                )
+            cells = zip(
+                columns, judged.labels[row].tolist(), done.counted[row].tolist(), strict=True
+            )
+            for ((target, word), id), label, counted in cells:
+                if label != UNASKED:
+                    yield Judgment(
+                        set=name,
+                        target=target,
+                        candidate=word,
+                        annotator=pseudonyms[who],
+                        label=labels[label],
+                        dropped=not counted,
+                        comment=said.get((who, id), ""),
+                    )

@@ -3,12 +3,13 @@
 import unicodedata
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, select, true
+from sqlalchemy import Connection, select
 
 from cefrlp.errors import CefrlpError
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.database import next_id
-from cefrlp.store.schema.annotation import annotators
+from cefrlp.store.needs import count_extra_places
+from cefrlp.store.schema.annotation import annotators, assignments
 
 _NAME_LENGTH = 200
 
@@ -23,8 +24,8 @@ class Annotator:
     excluded: bool
 
 
-def read_annotators(db: Connection, where: ColumnElement[bool] | None = None) -> list[Annotator]:
-    query = select(annotators).where(true() if where is None else where).order_by(annotators.c.id)
+def read_annotators(db: Connection, **equal_to: object) -> list[Annotator]:
+    query = select(annotators).filter_by(**equal_to).order_by(annotators.c.id)
     return [
         Annotator(
             id=row.id,
@@ -47,7 +48,7 @@ def clean_name(name: str) -> str:
 
 def find_annotator(db: Connection, name: str) -> Annotator | None:
     """The annotator of this name. Case does not count, so `Ann` and `ann` are one person."""
-    found = read_annotators(db, annotators.c.key == clean_name(name).casefold())
+    found = read_annotators(db, key=clean_name(name).casefold())
     return found[0] if found else None
 
 
@@ -64,12 +65,17 @@ def add_annotator(
 
 def add_worker(db: Connection, platform: str, platform_id: str) -> Annotator:
     """A platform's worker, made if new under a name that does not give their id away."""
-    same = (annotators.c.platform == platform) & (annotators.c.platform_id == platform_id)
-    if not read_annotators(db, same):
-        new = add_annotator(db, unused_name(db, platform))
-        identify = annotators.update().values(platform=platform, platform_id=platform_id)
-        db.execute(identify.where(annotators.c.id == new.id))
-    return read_annotators(db, same)[0]
+    same = {"platform": platform, "platform_id": platform_id}
+    if not read_annotators(db, **same):
+        change_annotator(db, add_annotator(db, unused_name(db, platform)).id, **same)
+    return read_annotators(db, **same)[0]
+
+
+def change_annotator(db: Connection, id: int, **values: object) -> None:
+    db.execute(annotators.update().filter_by(id=id).values(values))
+    if "excluded" in values:
+        theirs = select(assignments.c.set_id).filter_by(annotator_id=id)
+        count_extra_places(db, db.scalars(theirs).all())
 
 
 def unused_name(db: Connection, prefix: str) -> str:
@@ -83,6 +89,6 @@ def named_annotator(db: Connection, name: str) -> Annotator:
     """The annotator with this name, or else with this platform id."""
     if found := find_annotator(db, name):
         return found
-    if len(workers := read_annotators(db, annotators.c.platform_id == name)) == 1:
+    if len(workers := read_annotators(db, platform_id=name)) == 1:
         return workers[0]
     raise CefrlpError(f"There is no annotator {name!r}; cefrlp annotators lists them.")

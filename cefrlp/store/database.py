@@ -2,12 +2,26 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, exc, func, select
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Table,
+    Text,
+    cast,
+    create_engine,
+    event,
+    exc,
+    func,
+    select,
+)
 
 from cefrlp.errors import CefrlpError, missing_extra
 
@@ -15,6 +29,12 @@ T = TypeVar("T")
 
 _WAIT_SECONDS = 600
 _WRITE_LOCK = 0xCEF21B  # any number: the key of PostgreSQL's advisory lock
+_FAILURES = (exc.OperationalError, exc.DatabaseError, exc.InterfaceError)
+_OWN_DATABASE = " Give the project an empty database that its role owns: createdb -O ROLE NAME"
+# By SQLSTATE: no privilege, no schema, a clashing table, and two writers of one row.
+_REMEDIES = dict.fromkeys(("42501", "3F000", "42P07", "42710"), _OWN_DATABASE) | dict.fromkeys(
+    ("23503", "23505"), " Somebody changed the project meanwhile; run this again."
+)
 
 
 class StoreError(CefrlpError):
@@ -41,8 +61,7 @@ class Database:
             )
         except ModuleNotFoundError as error:
             raise missing_extra(error) from None
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+        event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _check_encoding)
 
     @classmethod
     def in_file(cls, path: Path) -> Self:
@@ -61,12 +80,14 @@ class Database:
             yield db
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        with self._turn, self._connection() as db:
+    def writing(self, *, bulk: bool = False) -> Iterator[Connection]:
+        """A `bulk` writer adds rows to PostgreSQL beside the others, until its `take_turn`."""
+        early = self.is_sqlite or not bulk
+        with self._turn if early else nullcontext(), self._connection() as db:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                db.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
+            elif early:
+                take_turn(db)
             yield db
             db.commit()
 
@@ -82,10 +103,11 @@ class Database:
             with self.engine.connect() as db:
                 yield db
         except exc.DBAPIError as error:
-            if type(error) not in (exc.OperationalError, exc.DatabaseError, exc.InterfaceError):
+            remedy = _REMEDIES.get(getattr(error.orig, "sqlstate", ""), "")
+            if not remedy and type(error) not in _FAILURES:
                 raise
             cause = str(error.orig).strip().splitlines()[0]
-            raise StoreError(f"The database {self.name} failed: {cause}.") from error
+            raise StoreError(f"The database {self.name} failed: {cause}.{remedy}") from error
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
@@ -93,6 +115,21 @@ def _prepare_sqlite(connection: Any, _: object) -> None:
     # FULL makes a commit outlast a power cut; secure_delete makes an erased id really go.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _check_encoding(connection: Any, _: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        connection.close()
+        raise StoreError(
+            f"The database's encoding is {encoding}, which cannot hold all text. "
+            "Make one with: createdb -E UTF8 -T template0 NAME"
+        )
+
+
+def take_turn(db: Connection) -> None:
+    """Wait until no other writer is at work. In SQLite, a writer has waited already."""
+    if db.dialect.name == "postgresql":
+        db.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
 
 
 def batches(items: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
@@ -104,6 +141,26 @@ def batches(items: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
 def insert_all(db: Connection, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
     for batch in batches(rows):
         db.execute(table.insert(), batch)
+
+
+def insert_rows(
+    db: Connection, table: Table, rows: Iterable[tuple[object, ...]], *, keep_first: bool = False
+) -> None:
+    """Whole rows of plain values, straight to the driver: several times as fast as `insert_all`."""
+    names = ", ".join(f'"{column.name}"' for column in table.columns)
+    marks = ", ".join(["?" if db.dialect.name == "sqlite" else "%s"] * len(table.columns))
+    statement = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"
+    for batch in batches(rows):
+        db.exec_driver_sql(statement + " ON CONFLICT DO NOTHING" * keep_first, batch)
+
+
+def joined(column: ColumnElement[Any]) -> ColumnElement[str]:
+    """A group's numbers in one string, which is many times faster to fetch than a row each."""
+    return func.aggregate_strings(cast(column, Text), " ")
+
+
+def numbers(text: str) -> NDArray[np.int64]:
+    return np.fromstring(text, dtype=np.int64, sep=" ")
 
 
 def next_id(db: Connection, table: Table) -> int:

@@ -1,80 +1,68 @@
 """Submitted judgments, read as one matrix for each annotation set."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Text, cast, func, select
+from sqlalchemy import Connection, Row, case, func, select
 
-from cefrlp.store.places import State
-from cefrlp.store.schema.annotation import annotators, assignments, judgments
-from cefrlp.store.schema.content import candidates, targets
-
-Ids = NDArray[np.int64]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SetLabels:
-    """A set's labels: a row for each annotator and a column for each candidate, both by id."""
-
-    set_id: int
-    annotators: list[int]
-    targets: Ids  # of each column
-    candidates: Ids
-    labels: NDArray[np.int8]
+from cefrlp.consolidation.agreement import UNASKED
+from cefrlp.consolidation.judged import HASTY_SECONDS, PASSING_SHARE, Ids, SetLabels
+from cefrlp.records import Design
+from cefrlp.store.database import batches, joined, numbers
+from cefrlp.store.schema.annotation import annotators, assignments, check_answers, judgments
+from cefrlp.store.schema.content import sets as sets_table
+from cefrlp.store.sets import set_columns
 
 
-def read_labels(db: Connection, *, excluded: bool = False) -> dict[int, SetLabels]:
+def read_labels(
+    db: Connection, *, sets: Collection[int] | None = None, excluded: bool = False
+) -> dict[int, SetLabels]:
     """Every set with submitted work, less withdrawn targets and, unless asked, excluded people."""
-    # Numbers come packed in one string a row, which is many times faster than a row each.
-    packed = _joined(judgments.c.candidate_id * 4 + judgments.c.label)
-    answer = select(packed).where(judgments.c.assignment_id == assignments.c.id).scalar_subquery()
+    a, own = assignments.c, sets_table.c
+    packed = select(joined(judgments.c.candidate_id * 4 + judgments.c.label))
+    passed = select(func.avg(case((check_answers.c.passed, 1.0), else_=0.0)))
     query = (
-        select(assignments.c.set_id, assignments.c.annotator_id, answer)
-        .join(annotators)
-        .where(assignments.c.state == State.SUBMITTED)
-        .order_by(assignments.c.set_id, assignments.c.annotator_id)
+        select(a.set_id, a.annotator_id, a.id, a.submitted_at, a.seconds)
+        .add_columns(own.design, own.places, own.keep)
+        .add_columns(packed.filter_by(assignment_id=a.id).scalar_subquery().label("packed"))
+        .add_columns(passed.filter_by(assignment_id=a.id).scalar_subquery().label("passed"))
+        .select_from(assignments.join(annotators).join(sets_table))
+        .where(a.state == "submitted", *([] if excluded else [~annotators.c.excluded]))
+        .order_by(a.set_id, a.annotator_id)
     )
-    answers: dict[int, dict[int, str]] = defaultdict(dict)
-    for set_id, who, text in db.execute(query if excluded else query.where(~annotators.c.excluded)):
-        answers[set_id][who] = text
-
-    columns = (
-        select(targets.c.set_id, _joined(targets.c.id), _joined(candidates.c.id))
-        .join(candidates)
-        .where(~targets.c.withdrawn)
-        .group_by(targets.c.set_id)
-        .order_by(targets.c.set_id)
-    )
+    parts = [query] if sets is None else [query.where(a.set_id.in_(s)) for s in batches(sets)]
+    answers = defaultdict(list)
+    for part in parts:
+        for row in db.execute(part):
+            answers[row.set_id].append(row)
     return {
-        set_id: _matrix(set_id, _numbers(target_ids), _numbers(ids), answers.pop(set_id))
-        for set_id, target_ids, ids in db.execute(columns)
+        set_id: _matrix(target_ids, ids, answers.pop(set_id))
+        for set_id, (target_ids, ids) in set_columns(db, sets).items()
         if set_id in answers
     }
 
 
-def _matrix(set_id: int, target_ids: Ids, ids: Ids, answers: dict[int, str]) -> SetLabels:
-    order = np.lexsort((ids, target_ids))
-    ids = ids[order]
+def _matrix(target_ids: Ids, ids: Ids, answers: list[Row[Any]]) -> SetLabels:
     labels = np.empty((len(answers), len(ids)), dtype=np.int8)
-    wanted = ids * 4
-    for row, text in enumerate(answers.values()):
-        packed = np.sort(_numbers(text))
-        labels[row] = packed[packed.searchsorted(wanted)] - wanted
+    wanted, careful = ids * 4, []
+    for row, answer in enumerate(answers):
+        packed = np.sort(numbers(answer.packed))
+        found = packed.take(packed.searchsorted(wanted), mode="clip") - wanted
+        labels[row] = np.where(found >> 2 == 0, found, UNASKED)
+        hasty = answer.seconds and answer.seconds < HASTY_SECONDS * len(packed)
+        if not hasty and (answer.passed is None or answer.passed >= PASSING_SHARE):
+            # Of answers that came in together, those to the whole set were first.
+            careful.append((answer.submitted_at, -len(packed), answer.id, answer.annotator_id))
     return SetLabels(
-        set_id=set_id,
-        annotators=list(answers),
-        targets=target_ids[order],
+        set_id=answers[0].set_id,
+        design=Design(answers[0].design),
+        places=answers[0].places,
+        keep=answers[0].keep,
+        annotators=[answer.annotator_id for answer in answers],
+        targets=target_ids,
         candidates=ids,
         labels=labels,
+        turns=[turn[-1] for turn in sorted(careful)],
     )
-
-
-def _joined(numbers: ColumnElement[Any]) -> ColumnElement[str]:
-    return func.aggregate_strings(cast(numbers, Text), " ")
-
-
-def _numbers(text: str) -> Ids:
-    return np.fromstring(text, dtype=np.int64, sep=" ")

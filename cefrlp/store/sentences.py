@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from cefrlp.records import Sentence
 from cefrlp.store.database import insert_all
@@ -31,6 +31,10 @@ def add_sentences(db: Connection, found: Iterable[Sentence]) -> int:
     )
     insert_all(db, sentences, rows)
     return len(new)
+
+
+def count_sentences(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(sentences)) or 0
 
 
 def read_sentences(db: Connection) -> list[Sentence]:

@@ -2,12 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, bindparam, func, or_, select
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
 
-from cefrlp.store.database import batches, insert_all, next_id
+from cefrlp.consolidation.judged import Ids
+from cefrlp.settings.annotation import AnnotationSettings
+from cefrlp.store.database import batches, insert_all, joined, next_id, numbers
 from cefrlp.store.schema.content import candidates, sets, targets
 
 _LOOK_BACK = 8
+# A candidate is judged in its target's set, unless it was added later.
+_JUDGED_IN = func.coalesce(candidates.c.set_id, targets.c.set_id)
 
 
 def pack(sizes: Sequence[int], most: int) -> list[list[int]]:
@@ -35,7 +40,7 @@ def pack_drafts(db: Connection, set_size: int) -> list[int]:
     rows = db.execute(
         select(targets.c.id, func.count())
         .join(candidates)
-        .where(loose, ~targets.c.withdrawn)
+        .where(loose, ~targets.c.withdrawn, ~targets.c.gold)
         .group_by(targets.c.id)
         .order_by(targets.c.id)
     ).all()
@@ -50,14 +55,65 @@ def pack_drafts(db: Connection, set_size: int) -> list[int]:
     return list(groups)
 
 
-def open_sets(db: Connection, ids: Collection[int]) -> None:
-    """Freeze sets: from now on they are neither vetted nor packed again."""
+def open_sets(db: Connection, settings: AnnotationSettings, ids: Collection[int]) -> None:
+    """Freeze sets with today's design: from now on they are neither vetted nor packed again."""
+    design = {"places": settings.annotators, "keep": settings.keep, "design": settings.design.value}
+    opening = sets.update().where(~sets.c.opened).values(opened=True, **design)
     for some in batches(ids):
-        db.execute(sets.update().where(sets.c.id.in_(some), ~sets.c.opened).values(opened=True))
+        db.execute(opening.where(sets.c.id.in_(some)))
+
+
+def add_sets(db: Connection, ids: Collection[int]) -> None:
+    insert_all(db, sets, ({"id": id} for id in ids))
+
+
+def change_set(db: Connection, id: int, **values: object) -> None:
+    db.execute(sets.update().filter_by(id=id).values(values))
+
+
+def set_keep(db: Connection, id: int) -> int | None:
+    """How many annotators an open set keeps."""
+    keep: int | None = db.scalar(select(sets.c.keep).filter_by(id=id))
+    return keep
+
+
+def set_ids_in_use(db: Connection) -> set[int]:
+    return set(db.scalars(select(sets.c.id)))
 
 
 def set_sizes(db: Connection) -> dict[int, int]:
     """The number of candidates to judge in each set that has any."""
-    query = select(targets.c.set_id, func.count()).join(candidates)
-    live = query.where(~targets.c.withdrawn, targets.c.set_id.is_not(None))
-    return dict(db.execute(live.group_by(targets.c.set_id).order_by(targets.c.set_id)).all())
+    query = select(_JUDGED_IN, func.count()).select_from(targets.join(candidates))
+    live = query.where(~targets.c.withdrawn, _JUDGED_IN.is_not(None))
+    return dict(db.execute(live.group_by(_JUDGED_IN).order_by(_JUDGED_IN)).all())
+
+
+def set_columns(
+    db: Connection, ids: Collection[int] | None = None, *, withdrawn: bool = False
+) -> dict[int, tuple[Ids, Ids]]:
+    """By set, the target and the id of each live candidate in order, or of each `withdrawn` one."""
+    query = (
+        select(_JUDGED_IN, joined(targets.c.id), joined(candidates.c.id))
+        .select_from(targets.join(candidates))
+        .where(targets.c.withdrawn == withdrawn, _JUDGED_IN.is_not(None))
+        .group_by(_JUDGED_IN)
+        .order_by(_JUDGED_IN)
+    )
+    parts = (
+        [query]
+        if ids is None
+        else [query.where(targets_of(some), _JUDGED_IN.in_(some)) for some in batches(ids, 5000)]
+    )
+    found = {}
+    for set_id, *texts in (row for part in parts for row in db.execute(part)):
+        target_ids, candidate_ids = map(numbers, texts)
+        order = np.lexsort((candidate_ids, target_ids))
+        found[set_id] = target_ids[order], candidate_ids[order]
+    return found
+
+
+def targets_of(ids: Collection[int]) -> ColumnElement[bool]:
+    """The condition that a target has candidates in these sets."""
+    own = select(targets.c.id).where(targets.c.set_id.in_(ids))
+    added = select(candidates.c.target_id).where(candidates.c.set_id.in_(ids))
+    return targets.c.id.in_(own.correlate(None).union(added.correlate(None)))

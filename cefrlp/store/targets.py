@@ -3,12 +3,15 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
 from cefrlp.records import Candidate, Level, LevelSource, Pos, Target
 from cefrlp.store.database import batches, insert_all, next_id
 from cefrlp.store.schema.content import candidates, targets
+from cefrlp.store.sets import targets_of
 from cefrlp.store.sources import add_sources, read_sources
 
 _LEVELS = {level.value: level for level in Level}
@@ -68,6 +71,7 @@ def insert_targets(
             "override": c.override,
             "level_source": c.level_source and c.level_source.value,
             "chance": c.chance,
+            "set_id": None if c.set is None else int(c.set),
         }
         for t, id in zip(new, ids, strict=True)
         for c in t.candidates
@@ -84,23 +88,24 @@ def read_targets(
 ) -> list[Target]:
     """Targets in order, without weights: all, or those of `sets`, or those with `ids`.
 
-    Withdrawn targets are left out unless asked for.
+    Withdrawn targets are left out unless asked for, and gold items unless named.
     """
     conditions: list[ColumnElement[bool]] = [] if withdrawn else [~targets.c.withdrawn]
-    column, wanted = (targets.c.id, ids) if sets is None else (targets.c.set_id, sets)
+    within, wanted = (targets.c.id.in_, ids) if sets is None else (targets_of, sets)
     if wanted is None:
-        return list(_read(db, conditions))
-    found = (t for some in batches(wanted) for t in _read(db, [*conditions, column.in_(some)]))
-    return sorted(found, key=lambda target: int(target.id))
+        return list(_read(db, [*conditions, ~targets.c.gold]))
+    parts = (_read(db, [*conditions, within(some)]) for some in batches(wanted))
+    found = {int(target.id): target for part in parts for target in part}
+    return [found[id] for id in sorted(found)]
 
 
 def _read(db: Connection, conditions: list[ColumnElement[bool]]) -> Iterator[Target]:
     offered = defaultdict(list)
     c = candidates.c
     query = select(
-        c.target_id, c.word, c.level, c.origin, c.override, c.level_source, c.chance
+        c.target_id, c.word, c.level, c.origin, c.override, c.level_source, c.chance, c.set_id
     ).join(targets)
-    for id, word, level, origin, override, source, chance in db.execute(
+    for id, word, level, origin, override, source, chance, set_id in db.execute(
         query.where(*conditions).order_by(c.id)
     ):
         offered[id].append(
@@ -111,6 +116,7 @@ def _read(db: Connection, conditions: list[ColumnElement[bool]]) -> Iterator[Tar
                 override=override,
                 level_source=_SOURCES.get(source),
                 chance=chance,
+                set=None if set_id is None else str(set_id),
             )
         )
     rows = db.execute(select(targets).where(*conditions).order_by(targets.c.id)).mappings().all()
@@ -149,3 +155,45 @@ def candidate_ids(db: Connection, target_ids: Collection[int]) -> dict[tuple[int
         for some in batches(target_ids)
         for target, word, id in db.execute(query.where(candidates.c.target_id.in_(some)))
     }
+
+
+def named_candidates(db: Connection, ids: Collection[int]) -> dict[tuple[str, str], int]:
+    """These candidates' ids, by target and word."""
+    query = select(candidates.c.target_id, candidates.c.word, candidates.c.id)
+    rows = (
+        row for some in batches(ids) for row in db.execute(query.where(candidates.c.id.in_(some)))
+    )
+    return {(str(target), word): id for target, word, id in rows}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TargetState:
+    key: str
+    set_id: int | None
+    withdrawn: bool
+
+
+def target_states(db: Connection, **equal_to: object) -> dict[int, TargetState]:
+    query = select(targets.c.id, targets.c.key, targets.c.set_id, targets.c.withdrawn)
+    return {
+        id: TargetState(key=key, set_id=set_id, withdrawn=withdrawn)
+        for id, key, set_id, withdrawn in db.execute(query.filter_by(gold=False, **equal_to))
+    }
+
+
+def every_candidate(db: Connection) -> Iterable[Sequence[Any]]:
+    """Target, word, id and, if it is not the target's, set."""
+    c = candidates.c
+    return db.execute(select(c.target_id, c.word, c.id, c.set_id).order_by(c.id))
+
+
+def target_ids_in_use(db: Connection) -> set[int]:
+    return set(db.scalars(select(targets.c.id)))
+
+
+def change_target(db: Connection, id: int, **values: object) -> None:
+    db.execute(targets.update().filter_by(id=id).values(values))
+
+
+def change_candidate(db: Connection, target: int, word: str, **values: object) -> None:
+    db.execute(candidates.update().filter_by(target_id=target, word=word).values(values))

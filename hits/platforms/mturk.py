@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from cefrlp.annotation.form.answers import AnswerError
+from cefrlp.annotation.intake import AnswerError
 from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from cefrlp.annotation.form.answers import AnswerError
+from cefrlp.annotation.intake import AnswerError
 
 from ..page import ANSWER_FIELD, Task, document
 

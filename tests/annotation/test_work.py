@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select
 
-from cefrlp.annotation.form.answers import AnswerError, parse_draft
-from cefrlp.annotation.intake import ConflictError
+from cefrlp.annotation.form.answers import parse_state
+from cefrlp.annotation.intake import AnswerError, ConflictError
 from cefrlp.annotation.onboarding import Step, consent_text, record_step, steps_left
-from cefrlp.annotation.work import Reason, next_work, save_draft, submit_work
+from cefrlp.annotation.work import Reason, next_work, save_state, submit_work
 from cefrlp.errors import InputError
 from cefrlp.project import Project
 from cefrlp.store import places
@@ -38,12 +38,12 @@ def people(project, count):
 
 
 def finish(project, person, work, choose=lambda word, candidate: 2):
-    submit_work(project, person, parse_draft(filled(work.payload, choose)))
+    submit_work(project, person, parse_state(filled(work.payload, choose)))
 
 
 def begun(work, digits="2---", **fields):
     labels = {work.payload["targets"][0]["key"]: digits}
-    return parse_draft(filled(work.payload, labels=labels, **fields))
+    return parse_state(filled(work.payload, labels=labels, **fields))
 
 
 def change(project, statement):
@@ -95,13 +95,13 @@ def test_a_begun_set_can_be_finished_late_and_an_untouched_one_cannot(make):
     ann, bob, *others = people(project, 4)
     work = next_work(project, ann)
     next_work(project, bob)
-    save_draft(project, ann, begun(work))
+    save_state(project, ann, begun(work))
     expire(project)
     for person in others:
         finish(project, person, next_work(project, person))
-    assert save_draft(project, bob, begun(work)) is None
+    assert save_state(project, bob, begun(work)) is None
     assert next_work(project, bob).reason is Reason.FINISHED
-    assert next_work(project, ann).draft == begun(work)
+    assert next_work(project, ann).state == begun(work)
     finish(project, ann, work)
     finish(project, bob, work)
     assert count(project, judgments) == 4 * 8
@@ -113,7 +113,7 @@ def test_a_draft_renews_the_lease(make):
     work = next_work(project, ann)
     next_work(project, bob)
     expire(project)
-    save_draft(project, ann, begun(work))
+    save_state(project, ann, begun(work))
     assert [next_work(project, person).reason for person in (cy, di)] == [None, Reason.TAKEN]
 
 
@@ -122,9 +122,9 @@ def test_drafts_from_two_devices_are_merged(make):
     [ann] = people(project, 1)
     work = next_work(project, ann)
     key = work.payload["targets"][0]["key"]
-    save_draft(project, ann, begun(work, "21--", revision=9))
-    save_draft(project, ann, begun(work, "0-0-", revision=2, comments={f"{key}.2": "odd"}))
-    draft = next_work(project, ann).draft
+    save_state(project, ann, begun(work, "21--", revision=9))
+    save_state(project, ann, begun(work, "0-0-", revision=2, comments={f"{key}.2": "odd"}))
+    draft = next_work(project, ann).state
     assert (draft.labels, draft.comments) == ({key: "210-"}, {f"{key}.2": "odd"})
 
 
@@ -143,7 +143,7 @@ def test_a_set_is_stored_whole_once_and_only_by_its_holder(make):
     finish(project, ann, work)
     with pytest.raises(ConflictError):
         finish(project, ann, work, lambda word, candidate: 0)
-    assert save_draft(project, ann, begun(work)) is None
+    assert save_state(project, ann, begun(work)) is None
     assert count(project, judgments) == count(project, judgments, label=2) == 8
 
 

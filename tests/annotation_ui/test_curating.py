@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from cefrlp.annotation.links import Role, invite, revoke
 from cefrlp.annotation_ui.curating.navigation import PAGES
-from cefrlp.consolidation.consolidating import consolidate
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.curation.vetting import draft_targets
 from cefrlp.release.exporting import export
 from cefrlp.store.targets import read_targets

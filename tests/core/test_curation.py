@@ -3,16 +3,15 @@ import shutil
 
 import pytest
 
-from cefrlp.consolidation.consolidating import consolidate
 from cefrlp.curation.annotators import annotator_reports, exclude
 from cefrlp.curation.breakdown import kappa_breakdown
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.curation.disputes import disputes
 from cefrlp.curation.dumping import dump
-from cefrlp.curation.importing import import_files
 from cefrlp.curation.rulings import withdraw
 from cefrlp.curation.status import status
 from cefrlp.curation.vetting import Edit, EditError, vet
-from cefrlp.errors import CefrlpError
+from cefrlp.importing import import_files
 from cefrlp.project import Project
 from cefrlp.store import places
 from cefrlp.store.annotators import add_worker
@@ -114,8 +113,12 @@ def test_withdrawing_finishes_a_sheet_that_lacked_only_that_target(project, tmp_
     import_files(project, tmp_path / "t.csv")
     withdraw(project, 2)
     assert status(project).places_done == 1
-    with pytest.raises(CefrlpError, match="cannot be put back"):
-        withdraw(project, 2, undo=True)
+    withdraw(project, 2, undo=True)
+    for name in ("bo", "cy", "di", "ed"):
+        answer(project, 1, name, "2210")
+    assert (consolidate(project).sets, status(project).places_free) == (0, 1 + 5)
+    assert answer(project, 1, "flo", "2210").added == 4
+    assert consolidate(project).weights == {0: 2, 1: 0, 2: 0, 3: 0, 4: 2, 5: 0, 6: 0, 7: 0, 8: 4}
 
 
 def test_kappa_by_set_level_and_part_of_speech(judged):

@@ -6,11 +6,11 @@ import pytest
 
 from cefrlp.annotation.sheets import write_sheet
 from cefrlp.annotation.simulation import simulate
-from cefrlp.consolidation.consolidating import consolidate
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.curation.dumping import dump
-from cefrlp.curation.importing import import_files
 from cefrlp.curation.status import status
 from cefrlp.errors import InputError
+from cefrlp.importing import import_files
 from tests.projects import answer, make_project, make_target
 
 HEADER = "target,candidate,annotator,label\n"

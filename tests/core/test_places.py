@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp.annotation.intake import AnswerError, ConflictError, submit
+from cefrlp.annotation.intake import Answer, AnswerError, ConflictError, receive
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.records import Label
@@ -14,7 +14,7 @@ from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator, add_worker
 from cefrlp.store.sets import pack, pack_drafts
 from cefrlp.store.targets import add_targets, read_targets
-from tests.projects import answer, items, make_project, make_target
+from tests.projects import answer, make_project, make_target
 
 
 def lease(project, name, **options):
@@ -102,10 +102,15 @@ def test_an_answer_is_stored_once_and_never_overwritten(project):
     assert free(project) == [4, 5]
 
 
-def test_a_partial_answer_is_refused(project):
-    with project.writing() as db, pytest.raises(AnswerError, match="7 of set 1's 8"):
-        submit(db, 1, add_annotator(db, "a").id, {items(db, 1)[0]: Label.SURE}, channel="ui")
-    assert free(project) == [5, 5]
+def test_part_of_an_answer_is_stored_and_does_not_count_yet(project):
+    with project.writing() as db:
+        who = add_annotator(db, "a").id
+        place = places.claim(db, project.settings.annotation, 1, who, channel="sheet")
+        receipt = receive(db, place, Answer(candidates=[1], labels=[Label.SURE]))
+        assert (receipt.added, receipt.finished) == (1, False)
+        assert places.count_places(db, project.settings.annotation)[0].submitted == 0
+        with pytest.raises(AnswerError, match="not in set 1"):
+            receive(db, place, Answer(candidates=[9], labels=[Label.SURE]))
 
 
 def test_packing_again_leaves_open_sets_alone(project):

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import cefrlp
 from cefrlp.annotation.simulation import simulate
-from cefrlp.consolidation.consolidating import consolidate
-from cefrlp.curation.importing import import_files
+from cefrlp.curation.consolidating import consolidate
 from cefrlp.curation.rulings import override
 from cefrlp.datasets.release_format import tsv
 from cefrlp.errors import CefrlpError, InputError
+from cefrlp.importing import import_files
 from cefrlp.project import Project
 from cefrlp.records import Candidate, Label
 from cefrlp.release.exporting import export

@@ -2,7 +2,7 @@
 
 from sqlalchemy import func, select
 
-from cefrlp.annotation.form.answers import parse_draft
+from cefrlp.annotation.form.answers import parse_state
 from cefrlp.annotation.work import next_work, submit_work
 from cefrlp.project import SETTINGS_FILE, Project
 from cefrlp.settings import Settings, settings_text
@@ -72,6 +72,6 @@ class Curator:
         while len(done) < sets and (
             payload := next_work(self.project, annotator.id, panel=True).payload
         ):
-            submit_work(self.project, annotator.id, parse_draft(filled(payload)))
+            submit_work(self.project, annotator.id, parse_state(filled(payload)))
             done.append(int(payload["set"]))
         return done

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp.annotation.form.answers import AnswerError
+from cefrlp.annotation.intake import AnswerError
 from cefrlp.errors import InputError
 from cefrlp.hits.platforms.question import answer_text
 from cefrlp.hits.results import read_results

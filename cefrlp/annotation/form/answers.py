@@ -2,15 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from cefrlp.annotation.form.payload import candidate_words, target_key
-from cefrlp.errors import CefrlpError
-from cefrlp.records import Label, Target
+from cefrlp.annotation.form.payload import candidate_words, form_key
+from cefrlp.annotation.intake import Answer, AnswerError
+from cefrlp.annotation.task import Task
 from cefrlp.settings import describe
 
 _ANSWER_CHARACTERS = 2**21
@@ -22,11 +21,7 @@ _UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 _Key = Annotated[str, Field(max_length=20, pattern=r"^[0-9a-f]+(\.[0-9]+)?$")]
 
 
-class AnswerError(CefrlpError):
-    """An answer is malformed, incomplete, or for another set."""
-
-
-class Draft(BaseModel):
+class FormState(BaseModel):
     """The form's state. `labels` has a digit or "-" for each of a target's candidates."""
 
     format: Literal[1]
@@ -38,24 +33,7 @@ class Draft(BaseModel):
     flags: list[_Key] = []
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Choice:
-    target: str
-    candidate: str
-    label: Label
-    comment: str = ""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
-    """A finished form. `seconds` is the time worked; a pause counts as a minute at most."""
-
-    choices: tuple[Choice, ...]
-    flagged: tuple[str, ...]  # ids of targets whose sentence is broken
-    seconds: float
-
-
-def parse_draft(raw: object) -> Draft:
+def parse_state(raw: object) -> FormState:
     """The form's state from JSON text, or from the object that it decodes to."""
     if isinstance(raw, str):
         if len(raw) > _ANSWER_CHARACTERS:
@@ -67,46 +45,47 @@ def parse_draft(raw: object) -> Draft:
     if not isinstance(raw, Mapping):
         raise AnswerError("The answer is not a JSON object.")
     try:
-        draft = Draft.model_validate(raw)
+        state = FormState.model_validate(raw)
     except ValidationError as error:
         raise AnswerError(f"The answer is malformed: {describe(error)}") from None
-    draft.comments = {
+    state.comments = {
         key: _UNSTORABLE.sub(" ", comment[:_COMMENT_CHARACTERS])
-        for key, comment in draft.comments.items()
+        for key, comment in state.comments.items()
     }
-    return draft
+    return state
 
 
-def parse_answer(raw: object, set_id: str, targets: Sequence[Target]) -> Answer:
-    """A label for every candidate of `targets`, or `AnswerError`.
+def parse_answer(state: FormState, task: Task) -> Answer:
+    """A label for every candidate of a task's targets, or `AnswerError`.
 
-    Labels for other targets, such as one withdrawn since the form was shown, are passed over.
+    Labels for a check or for a target that was withdrawn meanwhile are taken where they are given.
+    The time is that worked, in which a pause counts as a minute at most.
     """
-    draft = parse_draft(raw)
-    if draft.set != set_id:
-        raise AnswerError(f"The answer is for set {draft.set!r}, not {set_id!r}.")
-    choices, flagged, missing = [], [], 0
-    for target in targets:
-        key, words = target_key(target), candidate_words(target)
-        digits = draft.labels.get(key, BLANK * len(words))
+    if state.set != str(task.set_id):
+        raise AnswerError(f"The answer is for set {state.set!r}, not '{task.set_id}'.")
+    labels: dict[int, int] = {}
+    comments: dict[int, str] = {}
+    flags, missing = [], 0
+    for target in (*task.targets, *task.withdrawn, *task.checks):
+        key, words = form_key(target), candidate_words(target)
+        digits = state.labels.get(key, BLANK * len(words))
         if len(digits) != len(words):
             raise AnswerError(
                 f"The answer has {len(digits)} labels for a target with {len(words)} candidates."
             )
-        missing += digits.count(BLANK)
-        choices += [
-            Choice(
-                target=target.id,
-                candidate=word,
-                label=Label(int(digit)),
-                comment=draft.comments.get(f"{key}.{index}", "").strip(),
-            )
-            for index, (word, digit) in enumerate(zip(words, digits, strict=True))
-            if digit != BLANK
-        ]
-        if key in draft.flags:
-            flagged.append(target.id)
+        ids = [task.ids[target.id, word] for word in words]
+        labels |= {id: int(digit) for id, digit in zip(ids, digits, strict=True) if digit != BLANK}
+        missing += digits.count(BLANK) * (target in task.targets)
+        if target not in task.checks:
+            comments |= {id: state.comments.get(f"{key}.{i}", "") for i, id in enumerate(ids)}
+            flags += [int(target.id)] * (key in state.flags)
     if missing:
-        total = missing + len(choices)
+        total = sum(len(target.candidates) for target in task.targets)
         raise AnswerError(f"The answer is incomplete: {missing} of {total} labels are missing.")
-    return Answer(choices=tuple(choices), flagged=tuple(flagged), seconds=draft.seconds)
+    return Answer(
+        candidates=list(labels),
+        labels=list(labels.values()),
+        comments={id: text.strip() for id, text in comments.items() if text.strip()},
+        flags=flags,
+        seconds=state.seconds or None,
+    )

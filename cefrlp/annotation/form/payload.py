@@ -18,7 +18,7 @@ _UNSAFE = re.compile(r"[<>&$\x7f]")
 
 
 def build_payload(set_id: str, targets: Iterable[Target]) -> dict[str, Any]:
-    shown = (_shown(target) for target in sorted(targets, key=target_key))
+    shown = (_shown(target) for target in sorted(targets, key=form_key))
     return {"format": FORMAT, "set": set_id, "targets": list(shown)}
 
 
@@ -28,7 +28,7 @@ def payload_json(payload: dict[str, Any]) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def target_key(target: Target) -> str:
+def form_key(target: Target) -> str:
     """A target's opaque name. It covers the candidates, since answers list them by position."""
     identity = json.dumps([target.id, *candidate_words(target)])
     return hashlib.sha256(identity.encode()).hexdigest()[:10]
@@ -40,7 +40,7 @@ def candidate_words(target: Target) -> list[str]:
 
 def _shown(target: Target) -> dict[str, Any]:
     return {
-        "key": target_key(target),
+        "key": form_key(target),
         "pos": target.pos.value,
         "before": " ".join(target.before),
         "left": target.text[: target.start],

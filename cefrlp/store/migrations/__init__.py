@@ -7,13 +7,18 @@ from sqlalchemy import Connection, inspect, text
 from cefrlp.errors import check_format
 from cefrlp.settings import FORMAT
 from cefrlp.settings.annotation import AnnotationSettings
-from cefrlp.store.database import Database
+from cefrlp.store.database import Database, StoreError
 
 
 def upgrade(database: Database, settings: AnnotationSettings) -> None:
     """Bring a database to this release's format, in one transaction. A newer one is refused."""
     with database.reading() as db:
         found = _format(db)
+    if isinstance(found, str):
+        raise StoreError(
+            f"The database {database.name} holds another program's tables. "
+            "Give the project an empty database of its own."
+        )
     if found is not None:
         check_format(str(database.name), "project", found, FORMAT)
     if found != FORMAT:

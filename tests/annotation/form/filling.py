@@ -1,5 +1,7 @@
 """Fills the form in, as data or at the keyboard."""
 
+from cefrlp.annotation.form.answers import parse_answer, parse_state
+from cefrlp.annotation.task import Task
 from cefrlp.records import Candidate, Pos, Target
 
 KEYS = {2: "1", 1: "2", 0: "3"}
@@ -24,9 +26,17 @@ def target(id, marked, pos, candidates, lemma=None, **fields):
 
 
 TARGETS = [
-    target("first-id", "It was a [large] cost.", "j", "wide big enormous", before=("We paid.",)),
-    target("second-id", "They [bought] the farm.", "v", "get acquire", lemma="buy"),
+    target("7001", "It was a [large] cost.", "j", "wide big enormous", before=("We paid.",)),
+    target("7002", "They [bought] the farm.", "v", "get acquire", lemma="buy"),
 ]
+
+
+def parsed(raw, targets=None):
+    """The answer that a form's state gives for set 7, with each candidate's word as its id."""
+    targets = targets or TARGETS
+    ids = {(t.id, c.word): c.word for t in targets for c in t.candidates}
+    task = Task(set_id=7, targets=targets, checks=[], withdrawn=[], ids=ids)
+    return parse_answer(parse_state(raw), task)
 
 
 def filled(payload, choose=lambda word, candidate: 2, **fields):

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp.annotation.form.answers import AnswerError, parse_answer
-from cefrlp.annotation.form.payload import build_payload, payload_json, target_key
+from cefrlp.annotation.form.payload import build_payload, form_key, payload_json
+from cefrlp.annotation.intake import AnswerError
 from cefrlp.records import Label
-from tests.annotation.form.filling import TARGETS, filled, target
+from tests.annotation.form.filling import TARGETS, filled, parsed, target
 
 PAYLOAD = build_payload("7", TARGETS)
-KEY = target_key(TARGETS[0])
+KEY = form_key(TARGETS[0])
 
 
 def test_candidates_are_inflected_and_articles_mended():
@@ -23,7 +23,7 @@ def test_candidates_are_inflected_and_articles_mended():
 def test_a_payload_shows_neither_ids_nor_the_given_order():
     turned = [replace(t, candidates=t.candidates[::-1]) for t in reversed(TARGETS)]
     assert build_payload("7", turned) == PAYLOAD
-    assert "first-id" not in payload_json(PAYLOAD)
+    assert "7001" not in payload_json(PAYLOAD)
 
 
 @given(st.text())
@@ -42,15 +42,15 @@ def test_labels_comments_and_flags_reach_their_candidates():
         flags=[KEY],
         seconds=12.5,
     )
-    answer = parse_answer(json.dumps(raw), "7", TARGETS)
-    labels = {choice.candidate: choice.label for choice in answer.choices}
+    answer = parsed(json.dumps(raw))
+    labels = dict(zip(answer.candidates, answer.labels, strict=True))
     assert labels == {"big": 2, "enormous": 2, "wide": 0, "acquire": 2, "get": Label.MAYBE}
-    assert {c.candidate: c.comment for c in answer.choices if c.comment} == {"wide": "odd   café"}
-    assert (answer.flagged, answer.seconds) == (("first-id",), 12.5)
+    assert answer.comments == {"wide": "odd   café"}
+    assert (answer.flags, answer.seconds) == ([7001], 12.5)
 
 
 def test_a_target_withdrawn_meanwhile_is_passed_over():
-    assert len(parse_answer(filled(PAYLOAD), "7", TARGETS[1:]).choices) == 2
+    assert len(parsed(filled(PAYLOAD), TARGETS[1:]).labels) == 2
 
 
 @pytest.mark.parametrize(
@@ -72,13 +72,13 @@ def test_a_target_withdrawn_meanwhile_is_passed_over():
 )
 def test_a_bad_answer_is_refused_with_its_cause(raw, cause):
     with pytest.raises(AnswerError, match=cause):
-        parse_answer(raw, "7", TARGETS)
+        parsed(raw)
 
 
 def test_an_answer_to_other_candidates_is_refused():
-    changed = target("first-id", "It was a [large] cost.", "j", "big enormous vast")
+    changed = target("7001", "It was a [large] cost.", "j", "big enormous vast")
     with pytest.raises(AnswerError, match="missing"):
-        parse_answer(filled(PAYLOAD), "7", [changed])
+        parsed(filled(PAYLOAD), [changed])
 
 
 TEXT = st.text(st.characters()) | st.sampled_from([KEY, f"{KEY}.0", "222", "7"])
@@ -92,9 +92,9 @@ JSON = st.recursive(
 @given(st.sampled_from([*filled(PAYLOAD), "seconds", "comments", "flags"]), JSON)
 def test_any_damage_gives_a_whole_answer_or_an_answer_error(field, value):
     try:
-        answer = parse_answer(json.dumps(filled(PAYLOAD) | {field: value}), "7", TARGETS)
+        answer = parsed(json.dumps(filled(PAYLOAD) | {field: value}))
     except AnswerError as error:
         assert str(error).encode()
     else:
-        assert len(answer.choices) == 5
-        assert all(b"\0" not in choice.comment.encode() for choice in answer.choices)
+        assert len(answer.labels) == 5
+        assert all(b"\0" not in text.encode() for text in answer.comments.values())

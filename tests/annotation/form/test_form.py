@@ -3,9 +3,8 @@
 import pytest
 
 from cefrlp.annotation.form import assets, instructions
-from cefrlp.annotation.form.answers import parse_answer
 from cefrlp.annotation.form.payload import build_payload, payload_json
-from tests.annotation.form.filling import TARGETS, in_focus, target, type_labels
+from tests.annotation.form.filling import TARGETS, in_focus, parsed, target, type_labels
 
 
 @pytest.fixture(scope="module")
@@ -57,11 +56,11 @@ def test_back_comment_flag_and_submit_by_keyboard(mount):
     assert page.evaluate("sent") == []
     press(page, "2 Enter Enter")
     [raw] = page.evaluate("sent")
-    answer = parse_answer(raw, "7", TARGETS)
-    [noted] = [choice for choice in answer.choices if choice.comment]
-    assert (noted.candidate, noted.label, noted.comment) == (first[1], 0, "3 cfh")
-    assert answer.flagged == (noted.target,)
-    assert sorted(choice.label for choice in answer.choices) == [0, 1, 2, 2, 2]
+    answer = parsed(raw)
+    assert answer.comments == {first[1]: "3 cfh"}
+    assert answer.labels[answer.candidates.index(first[1])] == 0
+    assert answer.flags == [int(t.id) for t in TARGETS if t.word == first[0]]
+    assert sorted(answer.labels) == [0, 1, 2, 2, 2]
 
 
 def test_a_held_key_gives_one_label(mount):
@@ -112,9 +111,9 @@ def test_an_older_draft_fills_only_blanks_and_brings_its_comments(mount):
     page = mount(TARGETS[1:])
     press(page, "1")
     page.evaluate("draft => form.merge(draft)", older)
-    answer = parse_answer(page.evaluate("form.answer()"), "7", TARGETS[1:])
-    assert {(choice.label, choice.comment) for choice in answer.choices} == {(2, ""), (0, "b")}
-    assert answer.flagged == ("second-id",)
+    answer = parsed(page.evaluate("form.answer()"), TARGETS[1:])
+    assert (sorted(answer.labels), list(answer.comments.values())) == ([0, 2], ["b"])
+    assert answer.flags == [7002]
 
 
 def test_a_failed_submit_keeps_the_choices_for_another_try(mount):

@@ -24,6 +24,11 @@ def upgrade() -> None:
         sa.Column("word", sa.Text, primary_key=True),
         sa.Column("label", sa.SmallInteger, nullable=False),
     )
+    # Until it came back, a sheet could be told from any other table only by its place.
+    op.execute(
+        "UPDATE assignments SET reference = 'issued' WHERE channel = 'sheet' AND submitted_at IS "
+        "NULL AND id NOT IN (SELECT assignment_id FROM judgments)"
+    )
     # Format 1's open sets followed the settings. They keep the ones that hold today.
     op.execute(
         sa.text(

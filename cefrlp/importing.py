@@ -7,12 +7,12 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from cefrlp.annotation.items import Items
-from cefrlp.annotation.table import import_table
+from cefrlp.annotation.table import Digits, JudgmentsTables
 from cefrlp.files.archives import open_zip
 from cefrlp.files.text import check_file, read_lines
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
-from cefrlp.release.importing import import_release
+from cefrlp.release.importing import import_release, read_release
 from cefrlp.store.history import log
 
 
@@ -27,23 +27,36 @@ class Import:
     unfinished: int = 0
 
 
-def import_files(project: Project, *paths: str | Path, kind: AnnotatorKind | None = None) -> Import:
+def import_files(
+    project: Project,
+    *paths: str | Path,
+    kind: AnnotatorKind | None = None,
+    digits: Digits | None = None,
+    renamed: bool = False,
+) -> Import:
     """Add releases and judgments tables. A mistake in any of them imports nothing.
 
-    `kind` is that of a table's annotators, where it has no `kind` column.
+    `kind` is that of a table's annotators, where it has no `kind` column. `digits` says whether
+    typed digits are `"labels"` (2 is sure) or the form's `"keys"` (1 is). `renamed` takes a sheet
+    under another name than it was issued to.
     """
+    files, settings = list(map(Path, paths)), project.settings.annotation
+    releases = {path: read_release(path) for path in files if _is_release(path)}
+    others = [path for path in files if path not in releases]
+    if not releases:
+        with project.reading() as db:
+            items = Items(db)
+        tables = JudgmentsTables(others, items, digits)
     counts: Counter[str] = Counter()
-    with project.writing() as db:
-        items = None
-        for path in map(Path, paths):
-            if _is_release(path):
-                added, items = import_release(db, path), None
-            else:
-                items = items or Items(db)
-                added = import_table(db, items, path, kind and AnnotatorKind(kind))
-            if added["judgments"]:
+    with project.writing(bulk=not releases) as db:
+        for path, release in releases.items():
+            if (added := import_release(db, settings, release))["judgments"]:
                 log(db, "import", file=path.name, judgments=added["judgments"])
             counts += added
+        if others and releases:  # a table may speak of a release's targets
+            tables = JudgmentsTables(others, Items(db), digits)
+        if others:
+            counts += tables.hand_in(db, settings, kind and AnnotatorKind(kind), renamed=renamed)
     return Import(**counts)
 
 

@@ -1,0 +1,82 @@
+"""The paper's aggregator (section 4.2): drop the least-agreeing annotators, and sum the rest."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from cefrlp.consolidation import screening
+from cefrlp.consolidation.agreement import (
+    UNASKED,
+    Counts,
+    Labels,
+    Numbers,
+    audit_weights,
+    fleiss_kappa,
+    kept_annotators,
+)
+from cefrlp.consolidation.judged import Mask, SetLabels
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ConsolidatedSet:
+    """`panel` and `kept` are rows of `judged.labels`: those in the drop, and those that it left."""
+
+    judged: SetLabels
+    panel: list[int]
+    kept: list[int]
+    kept_labels: Labels  # (keep, candidates)
+    counted: Mask  # which of `judged.labels` are among the kept ones
+    settled: Mask
+    kappa_before: float | None
+    kappa_after: float | None
+
+    @property
+    def dropped(self) -> list[int]:
+        """The ids of the annotators who were dropped."""
+        return [self.judged.annotators[row] for row in self.panel if row not in self.kept]
+
+    @property
+    def weights(self) -> Counts:
+        return np.asarray(self.kept_labels.clip(min=0).sum(axis=0), dtype=np.int64)
+
+    @property
+    def stands_for(self) -> Numbers:
+        """How many candidates each column of `kept_labels` stands for."""
+        return audit_weights(self.kept_labels, self.settled)
+
+
+def consolidate_set(judged: SetLabels) -> ConsolidatedSet:
+    """The drop looks only at the candidates that everyone was asked."""
+    labels, given, settled = judged.labels, judged.given, screening.settled(judged)
+    panel = panel_rows(judged)
+    stands_for = audit_weights(labels[panel], settled)
+    kept = [panel[row] for row in kept_annotators(labels[panel], judged.keep, stands_for)]
+    kept_labels, counted = labels[kept], np.zeros_like(given)
+    counted[kept] = given[kept]
+    # Where a candidate was asked again, those who were asked it stand in for those who were not.
+    stand_ins = sorted(set(range(len(labels))) - set(kept), key=lambda row: (row in panel, row))
+    for column in np.flatnonzero(~settled & (kept_labels == UNASKED).any(axis=0)):
+        holes = np.flatnonzero(kept_labels[:, column] == UNASKED)
+        for hole, row in zip(holes, (r for r in stand_ins if given[r, column]), strict=False):
+            kept_labels[hole, column], counted[row, column] = labels[row, column], True
+    return ConsolidatedSet(
+        judged=judged,
+        panel=panel,
+        kept=kept,
+        kept_labels=kept_labels,
+        counted=counted,
+        settled=settled,
+        kappa_before=fleiss_kappa(labels[panel], stands_for),
+        kappa_after=fleiss_kappa(kept_labels, audit_weights(kept_labels, settled)),
+    )
+
+
+def panel_rows(judged: SetLabels) -> list[int]:
+    """Every row, but for those of people who were only asked what others had left out."""
+    given = judged.given
+    if len(given) <= judged.places or given.all():
+        return list(range(len(given)))
+    full = (column for column in given.T if column.sum() >= judged.places)
+    groups = Counter(tuple(np.flatnonzero(column).tolist()) for column in full)
+    return list(max(groups, key=groups.__getitem__, default=range(len(given))))

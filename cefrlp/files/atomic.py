@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -30,6 +31,11 @@ def atomic(path: Path) -> Iterator[Path]:
             # Where another process has just made the same folder, its copy stands.
             if not (partial.is_dir() and path.is_dir() and any(path.iterdir())):
                 partial.replace(path)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            problem = f"{os.strerror(error.errno)}. Free some space; nothing was written to"
+            raise OSError(error.errno, problem, str(path)) from None
         finally:
             _remove(partial)
             with suppress(OSError):

@@ -1,13 +1,22 @@
 """Tables for spreadsheets and scripts. No cell is taken for a formula, and each reads back."""
 
 import csv
+import errno
+import gc
+import io
 import json
+import os
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cefrlp.errors import InputError
 from cefrlp.files.atomic import atomic
+
+if TYPE_CHECKING:
+    from openpyxl import Workbook
 
 _Records = Iterable[Mapping[str, object]]
 
@@ -106,4 +115,19 @@ def _write_workbook(
         page.column_dimensions["A"].width = 110
         for number, note in enumerate(notes, 1):
             page.cell(number, 1, str(_guarded(note))).alignment = wrapped
-    book.save(file)
+    file.write_bytes(_saved(book))
+
+
+def _saved(book: "Workbook") -> bytes:
+    """In memory, since a zip file that fails on the disk complains again when it is dropped."""
+    from lxml.etree import SerialisationError
+
+    hook = sys.unraisablehook
+    try:
+        book.save(saved := io.BytesIO())
+        return saved.getvalue()
+    except SerialisationError:  # openpyxl keeps each page in the folder for temporary files
+        sys.unraisablehook = lambda _: None  # and its writer repeats the error as it is collected
+    gc.collect()
+    sys.unraisablehook = hook
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -10,13 +10,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 
 from cefrlp import limits
 from cefrlp.errors import InputError
 from cefrlp.files.archives import members, open_zip
 from cefrlp.files.text import check_file, decode_lines, read_lines
+from cefrlp.progress import notice
 
 _Rows = Iterator[tuple[int, list[str]]]
 
@@ -24,6 +25,7 @@ _DELIMITERS = "\t,;|"
 _QUOTED = re.compile(r'^"(?! )((?:[^"]|"")*)"$')
 _TITLE_ROWS = 50
 _GUARDED = re.compile(r"'+\s*[=+\-@]")
+_SAVED_WHOLE = re.compile(r"([0-9]+)[.,]0+|[0-9]([.,][0-9]+)?[eE]\+0[0-9]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 csv.field_size_limit(limits.LINE_CHARACTERS)
@@ -52,9 +54,18 @@ class Row:
         return value
 
     def id(self, column: str) -> str:
-        """An id, without the `.0` that spreadsheets and data frames give whole numbers."""
-        text = self[column]
-        return re.sub(r"^(\d+)[.,]0+$", r"\1", text) if text.endswith("0") else text
+        """An id, however a spreadsheet or a data frame has written a whole number."""
+        return plain_whole(self[column])
+
+
+def plain_whole(text: str) -> str:
+    """`12` for `12.0`, `12,00` or `1.2E+01`, as spreadsheets save it. Other text stays as it is."""
+    if text.isdecimal() or not (match := _SAVED_WHOLE.fullmatch(text)):
+        return text
+    if match[1]:
+        return match[1]
+    number = float(text.replace(",", "."))
+    return str(int(number)) if number.is_integer() else text
 
 
 def column_name(cell: str) -> str:
@@ -110,6 +121,10 @@ class _HeaderFinder:
         return [name for name in self.required if name not in names]
 
 
+class _GridRow(list[str]):
+    """A workbook's row. A stray separator cannot have shifted its cells, as it can in text."""
+
+
 def _under_header(
     path: Path, rows: _Rows, header_of: _HeaderFinder, guarded: bool
 ) -> Iterator[Row]:
@@ -125,17 +140,30 @@ def _under_header(
         raise InputError(path, f"no header row has the column {missing[0]!r}. {needs}")
     if twice := [name for name in required if names.count(name) > 1]:
         raise InputError(path, f"two columns are named {twice[0]!r}; remove one.", line)
-    header = [_clean(cell) for cell in header]
+    # Under its header, Qualtrics gives each column's question and, in CSV, then its id.
+    if len(top) > 1 and "".join(top[1][1]).startswith('{"ImportId"'):
+        del top[:2]
+    elif top and {"Response ID", "Start Date"} & {*top[0][1]} and "responseid" in names:
+        del top[0]
+    header, named = [_clean(cell) for cell in header], [bool(name) for name in names]
     for line, raw in chain(top, rows):
         whole = "".join(raw)
         cells = list(map(str.strip if whole.isascii() else _clean, raw))
         if guarded and "'" in whole:  # an apostrophe keeps a cell from being taken for a formula
             cells = [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in cells]
-        if not any(cells) or cells == header:
+        if not any(compress(cells, named)) or cells == header:
             continue
-        if any(cells[len(names) :]):
-            problem = f"this row has {len(cells)} cells and the header {len(names)}."
-            raise InputError(path, f"{problem} Put quotes around a cell with a separator.", line)
+        if len(cells) > len(names) and (extra := " ".join(cells[len(names) :]).strip()):
+            problem = f"{extra!r:.60} stands in the margin, under no column's name."
+            if isinstance(raw, _GridRow):
+                notice(f"{path}, line {line}: {problem} It is not read.")
+            else:
+                raise InputError(
+                    path,
+                    f"this row has {len(cells)} cells and the header {len(names)}: {problem} If it "
+                    "is a note, name its column or delete it; if part of a cell, quote that cell.",
+                    line,
+                )
         yield Row(path, line, dict(zip(names, cells, strict=False)), raw)
 
 
@@ -202,7 +230,7 @@ def _workbook_rows(path: Path, header_of: _HeaderFinder) -> _Rows:
             # Later sheets repeat the header, so a table split over sheets is read whole.
             for sheet in dict.fromkeys(tables or sheets[:1]):
                 for line, row in enumerate(sheet.values, 1):
-                    yield line, [_text(value) for value in row]
+                    yield line, _GridRow(map(_text, row))
         except (KeyError, ValueError, TypeError, SyntaxError, OSError) as error:
             problem = f"this is not a readable workbook ({error}); save it as .xlsx or CSV."
             raise InputError(path, problem) from None

@@ -17,8 +17,8 @@ from cefrlp.resources import fetch
 
 _COLUMNS = ("sentence", "word", "index", "label")
 _FORMAT = "Each line needs a sentence, a word, its index and a label, with tabs between them."
-_WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
-_LABEL = re.compile(r"(1(?:[.,]0+)?|true)|0(?:[.,]0+)?|false", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,9})")
+_LABEL = re.compile(r"(1|true)|0|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,8 +55,9 @@ def read_rows(path: Path) -> list[Row]:
     rows: list[Row] = []
     for record in read_table(path, _COLUMNS, headerless=True):
         further = [name for name in record.cells if re.fullmatch(r"label_?\d+", name)]
+        numbers = map(record.id, ("index", "label", *further))
         try:
-            rows.append(_parse_cells([record[column] for column in (*_COLUMNS, *further)]))
+            rows.append(_parse_cells([record["sentence"], record["word"], *numbers]))
         except ValueError as problem:
             raise record.error(str(problem)) from None
     if not rows:

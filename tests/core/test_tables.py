@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import openpyxl
 import pytest
 from hypothesis import example, given
@@ -5,7 +8,7 @@ from hypothesis import strategies as st
 
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import SUFFIXES, write_table
-from cefrlp.files.tables import read_table
+from cefrlp.files.tables import plain_whole, read_table
 
 CLEAN = "word,level\ncafé,A1\nnull,B2\nNA,C1\nfalse,A2\n"
 ROWS = [("café", "A1"), ("null", "B2"), ("NA", "C1"), ("false", "A2")]
@@ -20,6 +23,10 @@ SAVED = {
     "typed": CLEAN.replace("word,level", " Word ,LEVEL").replace(",", " , ").encode(),
     "decomposed": CLEAN.replace("é", "e\u0301").encode(),
     "joined": CLEAN.replace("NA,", "\ufeffword,level\nNA,").encode(),
+    "a note under no name": CLEAN.replace("\n", ",\n").replace("NA,", ",,a note\nNA,").encode(),
+    "qualtrics": CLEAN.replace(
+        "level\n", 'level\nWhich word?,How hard?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n'
+    ).encode(),
     "empty columns": CLEAN.replace("\n", ",,\n").encode(),
 }
 
@@ -54,6 +61,50 @@ def test_a_broken_table_is_named(tmp_path, content, message):
     (tmp_path / "t").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read(tmp_path / "t")
+
+
+def test_a_note_in_the_margin_of_a_workbook_is_named_and_passed_over(tmp_path, capsys):
+    write_table(path := tmp_path / "t.xlsx", ["word", "level"], [dict(word="a", level="A1")])
+    book = openpyxl.load_workbook(path)
+    book.active["E2"] = "not sure"
+    book.save(path)
+    assert read(path) == [("a", "A1")]
+    assert "line 2: 'not sure' stands in the margin" in capsys.readouterr().err
+
+
+def test_whole_numbers_as_spreadsheets_save_them():
+    saved = [
+        "12",
+        "12.0",
+        "12,00",
+        "1.2E+01",
+        "1,20e+01",
+        "0E+00",
+        "1.5E+00",
+        "3E7",
+        "012",
+        "1E+12",
+    ]
+    assert list(map(plain_whole, saved)) == [*["12"] * 5, "0", *saved[6:]]
+
+
+@pytest.mark.parametrize("rows", [10, 3000])
+def test_a_workbook_on_a_full_disk(tmp_path, rows):
+    """A limit on the size of files stands in for the full disk."""
+    script = f"""
+import pathlib, resource, sys
+from cefrlp.files.table_writer import write_table
+resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+try:
+    write_table(pathlib.Path("t.xlsx"), ["word"], [dict(word=n) for n in range({rows})])
+except OSError as error:
+    print(error)
+"""
+    done = subprocess.run(
+        [sys.executable, "-Bc", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "Free some space" in done.stdout and "t.xlsx" in done.stdout
+    assert (done.stderr, list(tmp_path.iterdir())) == ("", [])
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

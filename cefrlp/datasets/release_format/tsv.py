@@ -9,7 +9,7 @@ from pathlib import Path
 from cefrlp import limits, treebank
 from cefrlp.datasets.release_format.layout import TSV_HEADER, TSV_LABELS
 from cefrlp.errors import InputError
-from cefrlp.files.tables import split_lines
+from cefrlp.files.tables import plain_whole, split_lines
 from cefrlp.records import Candidate, Label, Level, Pos, Target
 
 _TARGET_CELLS = 7
@@ -122,6 +122,6 @@ def _level(text: str) -> Level | None:
 
 
 def _whole(name: str, text: str) -> int:
-    if not (match := re.fullmatch(r"([0-9]{1,9})([.,]0+)?", text)):
+    if not (match := re.fullmatch(r"[0-9]{1,9}", plain_whole(text))):
         raise ValueError(f"{name} is {text!r:.40}; it must be a whole number")
-    return int(match[1])
+    return int(match[0])

@@ -17,8 +17,9 @@ def resources(
 ) -> None:
     """List, fetch and verify outside data.
 
-    Commands fetch what they need, so this is for going offline. Files that are present are checked
-    against their checksums. CEFRLP_CACHE moves the cache; CEFRLP_MIRROR names a folder to look in.
+    Commands fetch what they need, so this is for going offline. A file is verified by its
+    checksum; a folder is present if none of its files is cut off. CEFRLP_CACHE moves the cache;
+    CEFRLP_MIRROR names a folder to look in.
 
     Example: cefrlp resources spacy wordnet
     """

@@ -73,8 +73,10 @@ def _list_books(json: bool) -> None:
 
     if json:
         return print_json({"books": list(CATALOGUE.values())})
-    rows = [(entry.book, entry.repository, entry.commit[:12]) for entry in CATALOGUE.values()]
-    print_table(["Book", "Repository", "Last CC BY commit"], rows)
+    rows = [
+        (e.book, e.repository, e.commit[:12], e.sha256[:12] or None) for e in CATALOGUE.values()
+    ]
+    print_table(["Book", "Repository", "Last CC BY commit", "Checksum"], rows)
 
 
 def candidates(

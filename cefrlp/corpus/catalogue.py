@@ -18,6 +18,7 @@ from cefrlp.resources.download import DownloadError, checksum, download, new_ses
 from cefrlp.resources.fetching import cache_dir, mirror_dir
 
 UPSTREAM = "https://raw.githubusercontent.com"
+_RECORD = "modules.sha256"  # in a cached book: the checksum that it arrived with
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,7 +50,10 @@ def fetch_book(entry: Entry) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f".{folder.name}.lock")):
         if folder.is_dir():
-            return folder
+            if _is_intact(entry, folder):
+                return folder
+            notice(f"The cached copy of {entry.book} is damaged, so it is fetched again.")
+            shutil.rmtree(folder)
         mirror = mirror_dir()
         try:
             if mirror and (mirror / entry.archive).is_file():
@@ -89,8 +93,22 @@ def _check(entry: Entry, root: Path) -> None:
     modules = _modules(entry, root)
     for module in modules:
         read_xml(module)
-    if entry.sha256 and book_checksum(modules) != entry.sha256:
+    found = book_checksum(modules)
+    if not entry.sha256:
+        notice(f"{entry.book} is pinned to a commit, but the catalogue has no checksum for it.")
+    elif found != entry.sha256:
         raise InputError("modules", "they have the wrong checksum.")
+    (root / _RECORD).write_text(found)
+
+
+def _is_intact(entry: Entry, folder: Path) -> bool:
+    try:
+        if not (folder / _RECORD).exists() and not entry.sha256:
+            _check(entry, folder)
+        expected = entry.sha256 or (folder / _RECORD).read_text()
+        return book_checksum(_modules(entry, folder)) == expected
+    except (InputError, FileNotFoundError):
+        return False
 
 
 def _unpack(archive: Path, staging: Path) -> None:

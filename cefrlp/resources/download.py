@@ -1,17 +1,24 @@
 """Downloads that are whole and checked, or absent."""
 
 import hashlib
+import math
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import requests
 from requests.adapters import HTTPAdapter, Retry
+from urllib3.exceptions import InvalidHeader
 
 from cefrlp import limits
 from cefrlp.errors import CefrlpError
 from cefrlp.files.atomic import atomic
+from cefrlp.progress import notice
 
 _TIMEOUT = (4, 60)  # seconds to connect, and to wait for data
 _ATTEMPTS = 3
+_USUAL_WAIT = 2  # seconds, where a server asks for a pause and does not say how long
+_LONGEST_WAIT = 120
 
 
 class DownloadError(CefrlpError):
@@ -26,7 +33,12 @@ def checksum(path: Path) -> str:
 def new_session() -> requests.Session:
     """Retries a busy server, but gives up within seconds on one that cannot be reached."""
     retry = Retry(
-        total=4, connect=1, backoff_factor=0.4, status_forcelist=(429, 500, 502, 503, 504)
+        total=4,
+        connect=1,
+        backoff_factor=0.4,
+        status_forcelist=(500, 502, 503, 504),
+        raise_on_status=False,
+        respect_retry_after_header=False,
     )
     session = requests.Session()
     for scheme in ("http://", "https://"):
@@ -48,11 +60,26 @@ def download(
                 if attempt == _ATTEMPTS:
                     raise DownloadError(f"{url} was cut off {_ATTEMPTS} times") from None
             except requests.HTTPError as error:
-                raise DownloadError(f"{url} answered {error.response.status_code}") from None
+                _wait(url, error.response, attempt)
             except requests.RequestException as error:
                 raise DownloadError(f"{url} is out of reach ({type(error).__name__})") from None
         if sha256 and checksum(partial) != sha256:
             raise DownloadError(f"{url} served a file with the wrong checksum")
+
+
+def _wait(url: str, response: requests.Response, attempt: int) -> None:
+    """Pause for as long as a server that limits requests asks. Any other refusal is final."""
+    answer, asked = f"{url} answered {response.status_code}", None
+    with suppress(InvalidHeader, KeyError):
+        asked = math.ceil(Retry().parse_retry_after(response.headers["Retry-After"]))
+    if asked is None and response.status_code != requests.codes.too_many_requests:
+        raise DownloadError(answer) from None
+    seconds = _USUAL_WAIT * attempt if asked is None else asked
+    if attempt == _ATTEMPTS or seconds > _LONGEST_WAIT:
+        pause = f"{math.ceil(seconds / 60)} minutes" if seconds > 60 else "a few minutes"
+        raise DownloadError(f"{answer} (too many requests); wait {pause}") from None
+    notice(f"The server limits requests; waiting {seconds} seconds.")
+    time.sleep(seconds)
 
 
 def _transfer(session: requests.Session, url: str, path: Path) -> None:

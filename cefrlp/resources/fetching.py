@@ -14,6 +14,7 @@ from cefrlp.files.archives import unpack
 from cefrlp.files.atomic import atomic
 from cefrlp.progress import notice
 from cefrlp.resources import registries
+from cefrlp.resources.completeness import cut_off_file
 from cefrlp.resources.download import DownloadError, checksum, download
 from cefrlp.resources.table import RESOURCES, Resource
 
@@ -41,7 +42,10 @@ def find(name: str) -> Path | None:
     resource = named_resource(name)
     for path in _places(resource):
         if name in _FOLDERS:
-            if (path / _FOLDERS[name][0]).is_file():
+            if path.is_dir() and any(path.iterdir()):
+                if file := cut_off_file(name, path):
+                    problem = f"this file is cut off or missing. Delete the folder {path}, and run:"
+                    raise InputError(file, f"{problem} cefrlp resources {name}")
                 return path
         elif path.is_file():
             if checksum(path) != resource.sha256:

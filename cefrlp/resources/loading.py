@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from cefrlp.errors import InputError
 from cefrlp.resources.fetching import fetch
 
 if TYPE_CHECKING:
@@ -22,7 +23,12 @@ def load_spacy(*, exclude: Iterable[str] = ()) -> Language:
 def _load_spacy(exclude: frozenset[str]) -> Language:
     import spacy
 
-    return spacy.load(fetch("spacy"), exclude=sorted(exclude))
+    folder = fetch("spacy")
+    try:
+        return spacy.load(folder, exclude=sorted(exclude))
+    except (ValueError, EOFError) as error:
+        problem = f"spaCy cannot load this ({error!s:.80}). Delete it, and run:"
+        raise InputError(folder, f"{problem} cefrlp resources spacy") from None
 
 
 @cache

@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -6,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from cefrlp.errors import CefrlpError
-from cefrlp.resources import fetch, load_wordnet
+from cefrlp.resources import download, fetch, load_wordnet
 from cefrlp.resources.table import RESOURCES
 
 BODY = b"one two three\n" * 100
@@ -19,8 +20,10 @@ def replies(tmp_path, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            status, body = script.pop(0)
+            status, body, *pause = script.pop(0)
             self.send_response(status)
+            if pause:
+                self.send_header("Retry-After", *pause)
             self.send_header("Content-Length", str(len(BODY) if status == 200 else 0))
             self.end_headers()
             self.wfile.write(body)
@@ -52,6 +55,8 @@ def test_a_download_is_retried_and_then_cached(replies):
         ([(200, BODY[:50])] * 3, "cut off"),
         ([(200, BODY.upper())], "wrong checksum"),
         ([(404, b"")], "answered 404"),
+        ([(429, b"", "3600")], "too many requests.; wait 60 minutes"),
+        ([(429, b"", "0")] * 3, "too many requests.; wait a few minutes"),
     ],
 )
 def test_a_bad_download_is_never_cached(replies, tmp_path, script, message):
@@ -59,6 +64,27 @@ def test_a_bad_download_is_never_cached(replies, tmp_path, script, message):
     with pytest.raises(CefrlpError, match=f"{message}.*CEFRLP_MIRROR"):
         fetch("ogden")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_server_that_limits_requests_is_waited_for(replies, monkeypatch):
+    monkeypatch.setattr(download.time, "sleep", (pauses := []).append)
+    replies += [(429, b"", "45"), (429, b""), (200, BODY)]
+    assert fetch("ogden").read_bytes() == BODY
+    assert pauses == [45, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "share"),
+    [("wordnet", "data.noun", 0.9999), ("wordnet", "lexnames", 0), ("spacy", "tagger/model", 0.5)],
+)
+def test_a_cut_off_file_in_a_folder_is_named(tmp_path, monkeypatch, cli, name, file, share):
+    copy = shutil.copytree(fetch(name), tmp_path / RESOURCES[name].path)
+    monkeypatch.setenv("CEFRLP_CACHE", str(tmp_path))
+    whole = (copy / file).read_bytes()
+    (copy / file).write_bytes(whole[: int(len(whole) * share)])
+    outcome = cli("resources", name, "--json", code=1)
+    assert outcome.json["resources"][0]["state"] == "failed"
+    assert f"{copy / file}: this file is cut off" in outcome.err
 
 
 def test_the_mirror_is_used_and_checked(replies, tmp_path, monkeypatch, cli):

@@ -93,6 +93,19 @@ def test_an_altered_book_is_not_kept(upstream, tmp_path, monkeypatch, old, new, 
     assert texts("rivers") == [PROSE, MORE]
 
 
+@pytest.mark.parametrize("known", [True, False])
+def test_a_damaged_copy_in_the_cache_is_fetched_again(
+    upstream, tmp_path, monkeypatch, capsys, known
+):
+    if not known:
+        monkeypatch.setitem(catalogue.CATALOGUE, "rivers", replace(upstream.entry, sha256=""))
+    texts("rivers")
+    assert ("no checksum" in capsys.readouterr().err) != known
+    file = next((tmp_path / "cache").rglob("m2/index.cnxml"))
+    file.write_text(file.read_text()[:40])
+    assert texts("rivers") == [PROSE, MORE]
+
+
 def test_a_mirror_comes_before_the_network(upstream, tmp_path, monkeypatch):
     shutil.make_archive(tmp_path / "mirror/openstax/rivers", "xztar", upstream.root.parent, "abc")
     monkeypatch.setenv("CEFRLP_MIRROR", str(tmp_path / "mirror"))

@@ -5,19 +5,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from cefrlp import limits
 from cefrlp.corpus.filters import as_context, fault, without_citations
-from cefrlp.corpus.licences import licence_in
+from cefrlp.corpus.licences import stated_licence, stricter, terms
 from cefrlp.corpus.passages import Passage
 from cefrlp.corpus.sources import file_passages, locate, open_books
 from cefrlp.corpus.splitting import split_sentences
-from cefrlp.errors import CefrlpError, InputError
-from cefrlp.progress import track
+from cefrlp.errors import CefrlpError
+from cefrlp.progress import notice, track
 from cefrlp.project import Project
 from cefrlp.records import Sentence, Source
 from cefrlp.settings.targets import SentenceSettings
 from cefrlp.store.history import log
-from cefrlp.store.sentences import add_sentences
+from cefrlp.store.sentences import add_sentences, stored_sources
+from cefrlp.store.sources import change_source
+
+_ENDLESS = f"over the limit of {limits.SENTENCE_CHARACTERS:,} characters"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,8 +51,10 @@ def extract(
 ) -> ExtractReport:
     """Add the sentences of catalogue books, repository folders, archives, CNXML or text files.
 
-    `licence` and `credit` are recorded for the sources that state none of their own.
+    `licence` and `credit` are recorded for the sources that state none of their own. Given
+    again for a source that the project has, they correct its credit and tighten its licence.
     """
+    licence = stated_licence(licence)
     names = [sources] if isinstance(sources, str | Path) else list(sources)
     for name in names:
         locate(name)
@@ -58,15 +65,33 @@ def extract(
         where = ", ".join(map(str, names))
         raise CefrlpError(f"No usable sentence is in {where}. Left out: {why or 'nothing'}.")
     with project.writing() as db:
+        found = _with_stored_terms(db, found)
         if added := add_sentences(db, found):
             log(db, "extract", sources=[Path(name).name for name in names], sentences=added)
     books = Counter((s.source.book, s.source.licence) for s in found)
+    if licence and licence not in {own for _, own in books}:
+        kept = ", ".join(sorted({own or "unknown" for _, own in books}))
+        notice(f"{licence} was not recorded: the source's own or earlier terms stand ({kept}).")
     return ExtractReport(
         sentences=added,
         skipped=dict((reader.skipped + Counter(duplicate=len(found) - added)).most_common()),
         not_prose=dict((+reader.not_prose).most_common()),
         books=tuple(BookReport(book=b, licence=lic, sentences=n) for (b, lic), n in books.items()),
     )
+
+
+def _with_stored_terms(db: Connection, found: list[Sentence]) -> list[Sentence]:
+    """Give stored sources the terms that they now come with, and the sentences what is stored."""
+    again: dict[Source, Source] = {}
+    for new, olds in stored_sources(db, found).items():
+        for old in olds:
+            both = terms(old.licence) and terms(new.licence)
+            licence = stricter(old.licence, new.licence) if both else new.licence or old.licence
+            again[new] = replace(new, licence=licence, credit=new.credit or old.credit)
+            if (changed := replace(old, licence=licence, credit=again[new].credit)) != old:
+                change_source(db, old, changed)
+                log(db, "terms", book=old.book, licence=licence, credit=changed.credit)
+    return [replace(s, source=again[s.source]) if s.source in again else s for s in found]
 
 
 class SentenceReader:
@@ -87,16 +112,15 @@ class SentenceReader:
                 for file in track(files, book.source.title or book.source.book):
                     for passage in file_passages(file, book.source, self.not_prose):
                         source = _completed(passage.source, licence, credit)
-                        found += self._sentences(replace(passage, source=source), file)
+                        found += self._sentences(replace(passage, source=source))
         return found
 
-    def _sentences(self, passage: Passage, file: Path) -> Iterator[Sentence]:
+    def _sentences(self, passage: Passage) -> Iterator[Sentence]:
         texts = [text for paragraph in passage.paragraphs for text in split_sentences(paragraph)]
-        for text in texts:
-            if len(text) > limits.SENTENCE_CHARACTERS:
-                limit = f"the limit of {limits.SENTENCE_CHARACTERS:,} characters"
-                raise InputError(file, f"the sentence {text[:40]!r}... is over {limit}; split it.")
-        texts = [without_citations(text).strip() for text in texts]
+        usable = [text for text in texts if len(text) <= limits.SENTENCE_CHARACTERS]
+        if len(usable) < len(texts):  # an index or a table, run together
+            self.skipped[_ENDLESS] += len(texts) - len(usable)
+        texts = [without_citations(text).strip() for text in usable]
         # What is only a hole or a mark is nobody's neighbour.
         texts = [text for text in texts if any(map(str.isalpha, text))]
         shown, width = [as_context(text) for text in texts], self.settings.context
@@ -113,5 +137,5 @@ class SentenceReader:
 
 
 def _completed(source: Source, licence: str, credit: str) -> Source:
-    licence = source.licence or licence_in(licence) or licence
+    licence = source.licence or licence
     return replace(source, licence=licence, credit=source.credit or credit)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from cefrlp.corpus.passages import Passage, tidy
@@ -14,6 +15,9 @@ from cefrlp.records import Source
 _ENDED = re.compile(r"[.?!:…][\"'”’)\]]{0,3}$")
 _ITEM = re.compile(r"#|[-*•] |\d{1,2}[.)] ")
 _NOT_TEXT = re.compile(r"%PDF|\{\\rtf|<(\?xml|!doctype|html|document)", re.IGNORECASE)
+_DANGLING = re.compile(
+    r".{30}(,| (an?|the|of|in|on|at|to|by|for|from|with|and|or|that|than))$|\b(Mrs?|Ms|Dr|St)\.$"
+)
 _WIDEST_MARGIN = 130
 
 
@@ -23,8 +27,8 @@ def text_passages(path: Path, source: Source, left_out: Counter[str]) -> Iterato
         raise InputError(path, "this is PDF, RTF, HTML or XML; save it as plain text.")
     paragraphs: list[str] = []
     for block in _unwrapped(lines):
-        if block.startswith("#") or (len(block) < _WIDEST_MARGIN and not _has_ended(block)):
-            left_out["heading"] += 1
+        if block.startswith("#") or not _is_prose(block):
+            left_out["heading" if len(block) < _WIDEST_MARGIN else "list or index"] += 1
             if paragraphs:
                 yield Passage(paragraphs=tuple(paragraphs), source=source)
             paragraphs = []
@@ -34,13 +38,18 @@ def text_passages(path: Path, source: Source, left_out: Counter[str]) -> Iterato
         yield Passage(paragraphs=tuple(paragraphs), source=source)
 
 
-def _has_ended(text: str) -> bool:
+def _is_prose(text: str) -> bool:
     return bool(_ENDED.search(text[-4:])) or ". " in text.lstrip("0123456789. ")[20:]
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
-    lengths = sorted(map(len, filter(None, lines)))
+    filled = list(filter(None, lines))
+    broken = [line for line, following in pairwise(filled) if following[0].islower()]
+    lengths = sorted(len(line) for line in broken if 25 < len(line) <= _WIDEST_MARGIN)
+    lengths = lengths if len(lengths) > 2 else sorted(map(len, filled))
     margin = lengths[len(lengths) * 9 // 10] if lengths else 0
+    if 3 * len(broken) > len(filled) and not any(map(all, pairwise(lines))):  # double-spaced
+        lines = [line for previous, line in pairwise(["", *lines]) if line or not previous]
     block: list[str] = []
     gap = False
     for line in lines:
@@ -59,10 +68,23 @@ def _runs_on(line: str, following: str, gap: bool, margin: int) -> bool:
         return False
     if following[0].islower():
         return not (gap and _ENDED.search(line[-4:]))
+    if len(line) > _WIDEST_MARGIN:
+        return False
+    if not _ITEM.match(following) and _is_cut_short(line, following):
+        return True
     # A wrapped line is one on which the next word would not have fitted.
     full = len(line) + 1 + len(following.partition(" ")[0]) > 0.85 * margin
     item = _ITEM.match(following) and (following[0] == "#" or _ENDED.search(line[-4:]))
     return not gap and not item and full and margin <= _WIDEST_MARGIN
+
+
+def _is_cut_short(line: str, following: str) -> bool:
+    """Whether a line stops inside a sentence, as no heading does."""
+    words = line.split()
+    is_long = len(line) >= max(55, 0.85 * len(following)) and not _ENDED.search(line[-4:])
+    return bool(_DANGLING.search(line)) or (
+        is_long and sum(map(str.islower, words)) > len(words) / 2
+    )
 
 
 def _joined(lines: list[str]) -> str:

@@ -17,7 +17,7 @@ _MAYBE_LAST = re.compile(
     r"[A-Z]|([A-Za-z]{1,2}\.)+[A-Za-z]|etc|al|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Dept|Ave|Univ"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec"
 )
-# After "U.S." or "vitamin C.", one of these words shows that a new sentence has begun.
+# After "U.S." or an initial, one of these words shows that a new sentence has begun.
 _OPENER = re.compile(
     r"The|This|That|These|Those|There|They|Their|It|Its|He|His|She|Her|We|Our|You|Your|An?|I[nf]?"
     r"|On|A[st]|By|For|From|To|With(in|out)?|But|And|Yet|So|Thus|Then|Now|However|Therefore|Also"
@@ -25,6 +25,13 @@ _OPENER = re.compile(
     r"|Despite|Some|Many|Most|Each|Every|All|Both|Such|Other|Others|Another|One|Two|Not?|Only|Even"
     r"|Here|Today|Once|Instead|Like|Unlike|Note|Notice|Consider|Moreover|Furthermore|Over|Under"
     r"|According|Among|About|Several|More|Of|Do|Does|Is|Are|\w+(ial|ual|nal|ate|ent|lar|cal)ly"
+)
+# After one of these a capital letter is a label, as in "vitamin C.", and nobody's initial.
+_LABELLED = re.compile(
+    r"\b(?i:vitamin|hepatitis|influenza|type|group|class|grade|plan|point|option|letter|line|curve"
+    r"|part|phase|stage|level|site|factor|protein|complex|photosystem|meiosis|generation|chromosome"
+    r"|appendix|section|schedule|title|model|category|zone|axis|variable|matrix|vector|war|malcolm)"
+    r"s? (?:[A-Z]\d*,? )*(?:and |or )?[A-Z]\.$"
 )
 _LONGEST_BRACKET = 300
 
@@ -54,4 +61,6 @@ def _abbreviates(before: str, after: str) -> bool:
         return True
     if next_word[:1].isdigit() and _BEFORE_NUMBER.fullmatch(word):
         return True
+    if len(word) == 1 and _LABELLED.search(before[-50:]):
+        return False
     return bool(_MAYBE_LAST.fullmatch(word) and next_word and not _OPENER.fullmatch(next_word))

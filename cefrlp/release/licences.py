@@ -1,18 +1,12 @@
 """Which licence a release may have, given those of what went into it."""
 
-import re
 from collections.abc import Mapping
 
+from cefrlp.corpus.licences import stated_licence, terms
 from cefrlp.errors import CefrlpError
 
 UNKNOWN = "unknown"
 _ORDER = ("BY", "NC", "SA", "ND")
-_NAME = re.compile(r"CC[ -]BY((?:[ -](?:NC|SA|ND))*)\b", re.IGNORECASE)
-
-
-def _terms(licence: str) -> frozenset[str]:
-    match = _NAME.match(licence)
-    return frozenset(["BY", *re.findall(r"\w+", match[1].upper())]) if match else frozenset()
 
 
 def release_licence(wanted: str, sources: Mapping[str, str]) -> str:
@@ -21,16 +15,17 @@ def release_licence(wanted: str, sources: Mapping[str, str]) -> str:
     Only Creative Commons terms are understood. Where a source has others, or none is known, the
     curator must name the licence; until then it is `unknown`.
     """
-    needed = frozenset[str]().union(*map(_terms, sources))
+    wanted = stated_licence(wanted)
+    needed = frozenset[str]().union(*map(terms, sources))
     licence = wanted or f"CC {'-'.join(term for term in _ORDER if term in needed | {'BY'})} 4.0"
     for own, work in sources.items():
-        terms = _terms(own)
-        if "ND" in terms:
+        asked = terms(own)
+        if "ND" in asked:
             raise CefrlpError(f"{work} is under {own}, which allows no dataset made from it.")
-        if not terms <= _terms(licence) or ("SA" in terms and terms != _terms(licence)):
+        if not asked <= terms(licence) or ("SA" in asked and asked != terms(licence)):
             raise CefrlpError(
                 f"{work} is under {own}, which does not allow a release under {licence}. "
                 "Change release.licence in cefrlp.toml, or withdraw that source's targets."
             )
-    understood = all(_terms(own) or own.lower() in ("cc0", "public domain") for own in sources)
+    understood = all(terms(own) or own.lower() in ("cc0", "public domain") for own in sources)
     return licence if wanted or understood else UNKNOWN

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from sqlalchemy import Connection, func, select
 
-from cefrlp.records import Sentence
+from cefrlp.records import Sentence, Source
 from cefrlp.store.database import insert_all
 from cefrlp.store.schema.content import sentences
 from cefrlp.store.sources import add_sources, read_sources
@@ -35,6 +36,32 @@ def add_sentences(db: Connection, found: Iterable[Sentence]) -> int:
 
 def count_sentences(db: Connection) -> int:
     return db.scalar(select(func.count()).select_from(sentences)) or 0
+
+
+def stored_sources(db: Connection, found: Iterable[Sentence]) -> dict[Source, list[Source]]:
+    """For each source that is read a second time, under any name, what it was stored as.
+
+    Two books may share a sentence, so under another name most of the sentences must be shared.
+    """
+    known, sources = (
+        dict(db.execute(select(sentences.c.key, sentences.c.source_id)).all()),
+        read_sources(db),
+    )
+    shared: defaultdict[Source, Counter[int | None]] = defaultdict(Counter)
+    for sentence in found if known else ():
+        shared[sentence.source][known.get(sentence_key(sentence.text))] += 1
+    return {
+        new: [
+            sources[id]
+            for id, count in counts.items()
+            if id
+            and (
+                sources[id].book == new.book
+                or (count > 0.9 * counts.total() and not sources[id].url)
+            )
+        ]
+        for new, counts in shared.items()
+    }
 
 
 def read_sentences(db: Connection) -> list[Sentence]:

@@ -25,3 +25,8 @@ def add_sources(db: Connection, wanted: Iterable[Source]) -> dict[Source, int]:
     ids.update((source, id) for id, source in enumerate(new, next_id(db, sources)))
     insert_all(db, sources, ({"id": ids[source], **asdict(source)} for source in new))
     return ids
+
+
+def change_source(db: Connection, old: Source, new: Source) -> None:
+    """Change a source for all of its sentences and targets."""
+    db.execute(sources.update().filter_by(**asdict(old)).values(asdict(new)))

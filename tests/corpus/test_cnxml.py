@@ -107,8 +107,7 @@ def test_depth_just_within_the_limit_is_read(file):
 
 
 def test_size_and_sentence_length_are_limited(file):
-    with pytest.raises(InputError, match="limit of 10,000 characters"):
-        read(file, module(f"<para>{'word ' * 3000}</para>"))
+    assert texts(file, module(f"<para>{'word ' * 3000}</para><para>{PROSE}</para>")) == [PROSE]
     with file.open("wb") as handle:
         handle.truncate(limits.XML_BYTES + 1)
     with pytest.raises(InputError, match="limit of 32 MiB"):

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from cefrlp.corpus.extraction import extract
-from cefrlp.corpus.licences import licence_in
-from cefrlp.errors import InputError
+from cefrlp.corpus.licences import licence_in, stated_licence
+from cefrlp.errors import CefrlpError, InputError
 from cefrlp.project import Project
 from cefrlp.settings import Settings
 from cefrlp.store.sentences import read_sentences
@@ -57,6 +57,50 @@ def test_the_stricter_licence_is_recorded(tmp_path, file, terms, expected):
 
 def test_other_words_name_no_licence():
     assert licence_in("All rights reserved. No copying without attribution.") == ""
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["CC BY\u2011NC\u2011SA 4.0", "CC BY–NC—SA\xa04.0", "CC BY-NonCommercial-ShareAlike 4.0",
+     "cc_by_nc_sa_4.0", "CC-BY 4.0 (Non Commercial, Share Alike)", "ＣＣ ＢＹ－ＮＣ－ＳＡ ４.０",
+     "https://creativecommons.org/licenses/by-nc-sa/4.0/deed.en", "CC BY - SA - NC v4.0",
+     "Creative Commons Attribution‐NonCommercial‐ShareAlike 4.0 International", "BY-NC-SA 4.0",
+     "CC BY-NCSA 4.0", "CCBY-NC-SA4.0"],
+)  # fmt: skip
+def test_a_typed_licence_keeps_its_terms(typed):
+    assert stated_licence(typed) == licence_in(typed) == "CC BY-NC-SA 4.0"
+
+
+@pytest.mark.parametrize(
+    "typed", ["CC BY-CN 4.0", "CC BY 4.0, research only", "CC BY-NonComercial"]
+)
+def test_a_term_that_is_not_understood_is_refused(typed):
+    with pytest.raises(CefrlpError, match="not one of its terms"):
+        stated_licence(typed)
+
+
+@pytest.mark.parametrize("typed", ["CC0", "All rights reserved", "By permission", "MIT"])
+def test_other_licences_stay_as_typed(typed):
+    assert stated_licence(typed) == typed
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "renamed.txt"])
+def test_extracting_again_tightens_the_terms_and_never_loosens_them(cli, project, tmp_path, name):
+    def again(name, *options):
+        (tmp_path / name).write_text(f"{PROSE} {MORE}")
+        outcome = cli("extract", tmp_path / name, "-p", project.folder, "--json", *options)
+        (source,) = {s.source for s in stored(project)}
+        assert outcome.json["books"][0]["licence"] == source.licence
+        return source.licence, source.credit, "was not recorded" in outcome.err
+
+    assert again("notes.txt", "--licence", "CC BY 4.0") == ("CC BY 4.0", "", False)
+    assert again(name, "--licence", "CC BY-NC 4.0", "--credit", "Us") == (
+        "CC BY-NC 4.0",
+        "Us",
+        False,
+    )
+    assert again(name, "--licence", "CC BY 4.0") == ("CC BY-NC 4.0", "Us", True)
+    assert again(name) == ("CC BY-NC 4.0", "Us", False)
 
 
 def test_paths_cannot_leave_a_repository(bundle, tmp_path):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cefrlp.corpus.extraction import SentenceReader
 from cefrlp.errors import InputError
 from tests.corpus.books import MORE, PROSE, read, texts
 
@@ -60,9 +61,33 @@ def test_other_formats_are_refused(file, content):
         read(file, content)
 
 
-def test_an_endless_sentence_is_refused(file):
-    with pytest.raises(InputError, match="limit of 10,000 characters"):
-        read(file, "word (a " * 200_000)
+def test_an_endless_sentence_is_left_out(file):
+    assert texts(file, f"{PROSE} " + "Word (a " * 200_000) == [PROSE]
+
+
+@pytest.mark.parametrize("entry", ["river {}, 12, 14", "Smith, J. A., and canal {}, 45-47"])
+def test_an_index_is_counted_and_is_nobodys_context(file, entry):
+    index = "\n".join(entry.format(n) for n in range(900))
+    file.write_text(f"{PROSE}\n\n{index}\n\n{MORE}\n")
+    reader = SentenceReader()
+    found = reader.read(file)
+    assert [s.text for s in found] == [PROSE, MORE]
+    assert {text for s in found for text in s.before + s.after} <= {PROSE, MORE}
+    assert (reader.skipped + reader.not_prose).total() == 1
+
+
+@pytest.mark.parametrize("width", range(40, 100, 6))
+def test_double_spacing_and_mixed_wrapping(file, width):
+    wrapped = [textwrap.fill(paragraph, width) for paragraph in PARAGRAPHS]
+    assert texts(file, "\n\n".join(wrapped).replace("\n", "\n\n")) == SENTENCES
+    assert texts(file, f"{wrapped[0]}\n\n{PARAGRAPHS[1]} {PROSE}") == [*SENTENCES, PROSE]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("last", ["came at last to", "finally reached old"])
+def test_a_line_that_breaks_before_a_name(file, gap, last):
+    start, end = f"After many weeks on the road the tired travellers {last}", "Vienna and rested."
+    assert texts(file, f"{start}{gap}{end}\n\n{PARAGRAPHS[0]}")[0] == f"{start} {end}"
 
 
 @given(st.binary() | st.lists(st.sampled_from([PROSE, "\n", " ", "a-", "#"]) | st.text(max_size=3)))

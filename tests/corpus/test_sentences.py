@@ -13,6 +13,8 @@ from cefrlp.settings.targets import SentenceSettings
         "Dr. Li met J. R. Smith in St. Louis.|They talked.",
         "The U.S. Army left.|It went to the U.S.|The war was over.",
         "She took vitamin C.|However, it did little.",
+        "Carrots hold vitamins C and A.|Rabbits like them.|So did the poet T. Moore.",
+        "It began in World War I.|Soldiers came with Dr. A. Banks.",
         "Brown v. Board ended it.|See No. 5 of the list.",
         "He asked, “Why?”|Nobody knew.|(It was late.)|Then he left!",
         "It rose (Bureau of Labor. 2010. Annual Report) by 3.5 percent.|1990 was worse.",

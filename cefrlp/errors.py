@@ -8,6 +8,9 @@ _EXTRAS = {
     "botocore": "hits",
     "torch": "model",
     "transformers": "model",
+    "mammoth": "documents",
+    "mdit_py_plugins": "documents",
+    "pdfminer": "documents",
     "psycopg": "postgres",
 }
 

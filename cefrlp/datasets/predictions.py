@@ -1,7 +1,6 @@
 """Predictions tables: `target, candidate, score`, a row for each candidate of each target."""
 
 import hashlib
-import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -12,8 +11,7 @@ from pathlib import Path
 from cefrlp.datasets.lexsub import SINGLE_WORDS, is_multiword
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
-from cefrlp.files.tables import Row, column_name, read_table
-from cefrlp.files.text import check_file
+from cefrlp.files.tables import Row, read_table
 from cefrlp.progress import notice
 from cefrlp.records import Dataset, Target, is_scorable, unranked_weight
 
@@ -56,16 +54,10 @@ def read_predictions(path: Path, dataset: Dataset) -> list[list[float]]:
     A missing, repeated or NaN score is an error, but a target that cannot be scored may be left
     out whole. A file for a whole benchmark also serves its splits, samples and single words.
     """
-    check_file(path)
-    with suppress(_Misfit):
-        places = _Places(dataset)
-        for item, target, word, score in _plain_rows(path):
-            places.fill(item, target, word, score)
-        return places.finish(path)
     places = _Places(dataset)
-    for row in _without_thousands(read_table(path, _COLUMNS)):
+    for row in _spaced_last(_without_thousands(read_table(path, _COLUMNS))):
         try:
-            places.fill(row["item"], row.id("target"), row["candidate"], _score(row))
+            places.fill(row["item"], row.id("target"), _word(row), _score(row))
         except _Misfit as misfit:
             raise row.error(str(misfit)) from None
     try:
@@ -87,6 +79,23 @@ def _item_stem(target: Target) -> str:
     """An item is this and the candidate's alphabetical place: nothing a spreadsheet would alter."""
     text = "\n".join([target.id, *sorted(c.word for c in target.candidates)])
     return f"i{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+
+def _word(row: Row) -> str:
+    """The candidate, with the space at its end that tells LS-SE's `give ` from `give`."""
+    spaced = f"{row['candidate']} "
+    return spaced if spaced in row.raw and row["target"] in row.raw else row["candidate"]
+
+
+def _spaced_last(rows: Iterator[Row]) -> Iterator[Row]:
+    """So that a stray space is forgiven only where no other row has the word without one."""
+    spaced = []
+    for row in rows:
+        if _word(row).endswith(" "):
+            spaced.append(row)
+        else:
+            yield row
+    yield from spaced
 
 
 def _score(row: Row) -> float:
@@ -115,40 +124,6 @@ def _without_thousands(rows: Iterator[Row]) -> Iterator[Row]:
             f"the score {first['score']!r} may be thousands or a fraction; "
             "write all scores with a decimal point and no other mark."
         )
-
-
-def _plain_rows(path: Path) -> Iterator[tuple[str, str, str, float]]:
-    """The rows of a flawless UTF-8 CSV or TSV file, several times faster than `read_table`.
-
-    Anything else is a misfit, and is left to `read_table` to read or to explain.
-    """
-    import pyarrow
-    from pyarrow import csv
-
-    with path.open("rb") as file:
-        header = file.readline(2**12).decode("utf-8-sig", "replace")
-        delimiter = "\t" if "\t" in header else ","
-        names = [column_name(cell).strip('"') for cell in header.split(delimiter)]
-        if any(names.count(name) != 1 for name in _COLUMNS) or names.count("item") > 1:
-            raise _Misfit
-        if "\r" in header.rstrip():
-            raise _Misfit
-        types = {"item": "string", "target": "string", "candidate": "string", "score": "float64"}
-        try:
-            for batch in csv.open_csv(
-                file,
-                csv.ReadOptions(column_names=names, use_threads=False),
-                csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
-                csv.ConvertOptions(
-                    column_types=types, include_columns=list(types), include_missing_columns=True
-                ),
-            ):
-                columns = batch.to_pydict()
-                if batch["score"].null_count or not math.isfinite(sum(columns["score"])):
-                    raise _Misfit
-                yield from zip(*columns.values(), strict=True)
-        except pyarrow.ArrowException:
-            raise _Misfit from None
 
 
 def _folded(word: str) -> str:
@@ -198,8 +173,12 @@ class _Places:
         places = self.by_word[number]
         if word in places:
             return number, places[word]
-        if word.startswith("'") and word[1:] in places:  # as a blank guards it against formulas
-            return number, places[word[1:]]
+        if (
+            word[:-1] in places
+            and word[-1:] == " "
+            and self.scores[number][places[word[:-1]]] is None
+        ):
+            return number, places[word[:-1]]
         if self.dataset.protocol.startswith(SINGLE_WORDS) and (not word or is_multiword(word)):
             return None
         alike = [known for known in places if _folded(known) == _folded(word)]

@@ -33,8 +33,25 @@ class Oracle(Protocol):
         """For each target, one or more lists of candidate scores."""
 
 
+@runtime_checkable
+class Generator(Protocol):
+    """Proposes substitutes, for targets that it is given without their candidates.
+
+    It may have a ranker's optional attributes. `cefrlp.generators` entry points name factories.
+    """
+
+    def generate(self, targets: Sequence[Target]) -> Sequence[Sequence[object]]:
+        """For each target, words as they would stand in the sentence, best first.
+
+        Each is a string, or has that string as `word` and its base form as `lemma`.
+        """
+
+
 class RankerFactory(Protocol):
-    """What `cefrlp.rankers` entry points name. Users write `NAME[:variant][@weights]`."""
+    """What `cefrlp.rankers` entry points name. Users write `NAME[:variant][@weights]`.
+
+    A factory that also has a parameter `device` is given the user's `--device`.
+    """
 
     def __call__(self, *, variant: str | None, weights: str | None, seed: int) -> Ranker | Oracle:
         """Build the ranker, or raise `CefrlpError` for a variant or weights that it lacks."""

@@ -6,6 +6,7 @@ The table is read directly, since importing lemminflect imports spaCy and takes 
 import gzip
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import Enum
 from functools import cache, lru_cache
 from pathlib import Path
@@ -32,16 +33,71 @@ FORMS = {
     Pos.ADJECTIVE: (Form.COMPARATIVE, Form.SUPERLATIVE),
     Pos.ADVERB: (Form.COMPARATIVE, Form.SUPERLATIVE),
 }
+ENDINGS = {
+    Form.PLURAL: "s",
+    Form.THIRD_PERSON: "s",
+    Form.GERUND: "ing",
+    Form.PAST: "ed",
+    Form.PARTICIPLE: "ed",
+    Form.COMPARATIVE: "er",
+    Form.SUPERLATIVE: "est",
+}
+TAGS = {
+    Pos.NOUN: {"NN": Form.BASE, "NNS": Form.PLURAL},
+    Pos.VERB: {
+        "VB": Form.BASE,
+        "VBP": Form.BASE,
+        "VBD": Form.PAST,
+        "VBN": Form.PARTICIPLE,
+        "VBG": Form.GERUND,
+        "VBZ": Form.THIRD_PERSON,
+    },
+    Pos.ADJECTIVE: {"JJ": Form.BASE, "JJR": Form.COMPARATIVE, "JJS": Form.SUPERLATIVE},
+    Pos.ADVERB: {"RB": Form.BASE, "RBR": Form.COMPARATIVE, "RBS": Form.SUPERLATIVE},
+}
+_PREPOSITION = re.compile("of|in|on|at|to|for|from|by|with|up|out|off|down|over")
 _POS = {"noun": Pos.NOUN, "verb": Pos.VERB, "adj": Pos.ADJECTIVE, "adv": Pos.ADVERB}
+# Nouns that take neither "a" nor a plural.
+MASS_NOUNS = frozenset({
+    "advice", "applause", "assistance", "baggage", "cash", "clothing", "counseling", "courage",
+    "cutlery", "equipment", "evidence", "feedback", "foliage", "fun", "funding", "furniture",
+    "garbage", "guidance", "hardware", "harm", "homework", "housework", "housing", "info",
+    "information", "jewelry", "knowledge", "laughter", "legislation", "livestock", "luck",
+    "luggage", "machinery", "mail", "mankind", "merchandise", "money", "music", "news", "progress",
+    "research", "rubbish", "scenery", "software", "stuff", "traffic", "trash",
+    "vegetation", "weaponry", "weather", "wildlife",
+})  # fmt: skip
+# Nouns whose plural is spelled as the singular is.
+SAME_IN_PLURAL = frozenset({
+    "aircraft", "barracks", "bison", "corps", "crossroads", "deer", "fish", "headquarters", "means",
+    "moose", "offspring", "salmon", "series", "sheep", "shrimp", "spacecraft", "species", "swine",
+    "trout", "watercraft",
+})  # fmt: skip
+ONLY_PLURAL = frozenset(
+    {"cattle", "clothes", "jeans", "pants", "people", "personnel", "police", "scissors", "trousers"}
+)
 # Rows that the table lacks, or where it puts a rare spelling first.
 _MENDED = """\
 be,verb,was/were,been,being,is
 have,verb,had,had,having,has
 do,verb,did,done,doing,does
+bear,verb,bore,borne/born,bearing,bears
+bid,verb,bid/bade,bid/bidden,bidding,bids
+focus,verb,focused/focussed,focused/focussed,focusing/focussing,focuses/focusses
 learn,verb,learned/learnt,learned/learnt,learning,learns
+quit,verb,quit/quitted,quit/quitted,quitting,quits
+ski,verb,skied,skied,skiing,skis
+tar,verb,tarred,tarred,tarring,tars
+thrive,verb,thrived/throve,thrived/thriven,thriving,thrives
+wake,verb,woke/waked,woken/waked,waking,wakes
+corpus,noun,corpora/corpuses
+curriculum,noun,curricula/curriculums
+hoof,noun,hooves/hoofs
+maximum,noun,maxima/maximums
+spectrum,noun,spectra/spectrums
+vertex,noun,vertices/vertexes
 person,noun,people/persons
-people,noun,people/peoples
-fish,noun,fish/fishes
+staff,noun,staff/staffs
 little,adj,littler/less,littlest/least
 little,adv,less,least
 many,adj,more,most
@@ -51,12 +107,9 @@ badly,adv,worse,worst
 common,adj,/commoner,/commonest
 modern,adj,/moderner,/modernest
 """ + "".join(
-    f"{noun},noun,{noun}/{noun}s\n"
-    for noun in (
-        "advice", "equipment", "evidence", "furniture", "homework", "information", "knowledge",
-        "luggage", "machinery", "money", "personnel", "progress", "research", "staff", "stuff",
-    )
-)  # fmt: skip
+    f"{noun},noun,{noun}{'' if noun.endswith('s') else f'/{noun}s'}\n"
+    for noun in sorted(MASS_NOUNS | SAME_IN_PLURAL | ONLY_PLURAL)
+)
 
 
 @cache
@@ -122,9 +175,29 @@ def all_forms(lemma: str, pos: Pos) -> set[str]:
 def _regular(lemma: str, form: Form) -> str:
     if form in (Form.COMPARATIVE, Form.SUPERLATIVE):
         return ""
+    if form in (Form.PLURAL, Form.THIRD_PERSON):
+        stem = re.sub(r"(?<=[^aeiou])y$", "ie", lemma)
+        if form is Form.PLURAL and stem.endswith("sis"):
+            return stem[:-2] + "es"
+        return stem + ("es" if stem.endswith(("s", "x", "z", "ch", "sh")) else "s")
+    stem = re.sub(r"^[^aeiou]+[aeiou]([bdgklmnprtv])$", r"\g<0>\1", lemma)  # as in "prepped"
     if form is Form.GERUND:
-        return re.sub(r"(?<=[^eoy])e$", "", lemma) + "ing"
-    stem = re.sub(r"(?<=[^aeiou])y$", "ie", lemma)
-    if form in (Form.PAST, Form.PARTICIPLE):
-        return stem.removesuffix("e") + "ed"
-    return stem + ("es" if stem.endswith(("s", "x", "z", "ch", "sh")) else "s")
+        return re.sub(r"(?<=[^eoy])e$", "", stem) + "ing"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", stem).removesuffix("e") + "ed"
+
+
+def forms_spelled(word: str, lemma: str, pos: Pos) -> tuple[Form, ...]:
+    """The forms of `lemma` that `word` can be. For a spelling that is unknown, its ending tells."""
+    return (
+        tuple(form for form in (Form.BASE, *FORMS[pos]) if word in spellings(lemma, pos, form))
+        or tuple(form for form in FORMS[pos] if word.endswith(ENDINGS[form]))
+        or (Form.BASE,)
+    )
+
+
+def head_of(words: Sequence[str], pos: Pos) -> int:
+    """Which word of a phrase inflects: "points of view", "high schools", "fully used up"."""
+    if pos is Pos.VERB:
+        return int(len(words) > 1 and not is_word(words[0], pos) and is_word(words[1], pos))
+    particles = (n for n, word in enumerate(words) if n and _PREPOSITION.fullmatch(word))
+    return next(particles, len(words)) - 1

@@ -3,6 +3,7 @@ from .annotation.links import revoke as revoke
 from .annotation.sheets import write_sheet as write_sheet
 from .annotation.simulation import simulate as simulate
 from .corpus.extraction import extract as extract
+from .curation.adding import add as add
 from .curation.annotators import annotator_reports as annotator_reports
 from .curation.annotators import erase_platform_id as erase_platform_id
 from .curation.annotators import exclude as exclude
@@ -10,6 +11,8 @@ from .curation.backup import backup as backup
 from .curation.consolidating import consolidate as consolidate
 from .curation.disputes import disputes as disputes
 from .curation.dumping import dump as dump
+from .curation.extending import extend as extend
+from .curation.recutting import recut as recut
 from .curation.rulings import override as override
 from .curation.rulings import withdraw as withdraw
 from .curation.status import status as status

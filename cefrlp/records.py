@@ -12,6 +12,8 @@ from cefrlp import treebank
 if TYPE_CHECKING:
     import pandas as pd
 
+CURATOR = "curator"  # the origin of a candidate that the curator gave
+
 
 class Label(IntEnum):
     """One annotator's answer to "can this candidate replace the target here?"."""

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 HERE = Path()
 ProjectOption = Annotated[Path, typer.Option("--project", "-p", help="The project's folder.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+DeviceOption = Annotated[
+    str | None, typer.Option(help="Where models run: cpu, cuda or mps. Default: the fastest found.")
+]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file of another kind.")]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The same seed, the same result.")]
 

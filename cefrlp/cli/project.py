@@ -64,9 +64,11 @@ def status(project: ProjectOption = HERE, as_json: JsonOption = False) -> None:
         f"Places      {s.places_done:,} done, {s.places_reserved:,} reserved, "
         f"{s.places_free:,} free\n"
         f"Judgments   {s.judgments:,} stored, {s.judgments_left:,} left ({s.hours_left:,} hours)\n"
-        f"Annotators  {kinds or 'none'}\n"
-        f"Next: {s.next}"
+        f"Annotators  {kinds or 'none'}"
     )
+    if s.drafts_outdated:
+        print("The drafts were made under other settings than those in cefrlp.toml.")
+    print(f"Next: {s.next}")
 
 
 def dump(

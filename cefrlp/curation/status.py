@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cefrlp.project import Project
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.annotators import read_annotators
+from cefrlp.store.drafts import outdated_drafts
 from cefrlp.store.judgments import count_judgments
 from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.places import count_places
@@ -31,6 +32,7 @@ class Status:
     hours_left: float
     annotators: dict[AnnotatorKind, int]  # those not excluded
     next: str
+    drafts_outdated: bool  # whether `recut` would change them
 
 
 def status(project: Project) -> Status:
@@ -42,11 +44,14 @@ def status(project: Project) -> Status:
         sentence_count, judgment_count = count_sentences(db), count_judgments(db)
         target_count = len(target_states(db, withdrawn=False))
         narrowed = candidates_to_ask(db, [s.set_id for s in sets if s.opened and not s.complete])
+        outdated = any(outdated_drafts(db, project.settings))
     asked = sizes | {set_id: len(ids) for set_id, ids in narrowed.items()}
     left = sum(max(0, s.places - s.submitted) * asked[s.set_id] for s in sets)
     free = sum(s.free for s in sets)
     if not sets:
-        step = "select --targets 100" if sentence_count else "extract SOURCE"
+        step = "select --targets 100" if sentence_count else "extract SOURCE, or add TABLE"
+    elif outdated:
+        step = "recut"
     elif free:
         step = "invite NAME (then serve), sheet NAME --sets N, or hits plan"
     else:
@@ -66,5 +71,6 @@ def status(project: Project) -> Status:
         judgments_left=left,
         hours_left=round(left * settings.seconds_per_judgment / 3600, 1),
         annotators=dict(kinds),
+        drafts_outdated=outdated,
         next=f"cefrlp {step}",
     )

@@ -15,7 +15,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.lexicon.inflection import substitute
 from cefrlp.lexicon.levels import Levels, load_levels
 from cefrlp.project import Project
-from cefrlp.records import Level, LevelSource, Target
+from cefrlp.records import CURATOR, Level, LevelSource, Target
 from cefrlp.store.history import log
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import read_targets
@@ -198,8 +198,8 @@ class _Revision:
 
     def _new_candidate(self, edit: Edit, word: str, others: Iterable[str]) -> Fields:
         [target] = read_targets(self._db, ids=[edit.target], withdrawn=True)
-        _check_new_word(edit, word, target, others)
-        row: Fields = {"target_id": edit.target, "word": word, "origin": "curator"}
+        check_new_word(edit, word, target, others)
+        row: Fields = {"target_id": edit.target, "word": word, "origin": CURATOR}
         if edit.level:
             return row | {"level": edit.level, "level_source": LevelSource.OWN}
         if not (level := self._levels().level(word, target.pos)):
@@ -242,7 +242,7 @@ def _own_spelling(word: str, target: Vetted) -> str:
     return word if word in known else next(alike, word)
 
 
-def _check_new_word(edit: Edit, word: str, target: Target, others: Iterable[str]) -> None:
+def check_new_word(edit: Edit, word: str, target: Target, others: Iterable[str]) -> None:
     def refuse(why: str) -> EditError:
         return EditError(edit, f"cannot have {word[:_LONGEST]!r}{why}.")
 

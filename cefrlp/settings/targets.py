@@ -1,5 +1,6 @@
 """Settings for sentences, candidates and the selection of targets."""
 
+import hashlib
 from importlib.util import find_spec
 from typing import Annotated, Literal, Self
 
@@ -71,6 +72,11 @@ class CandidateSettings(Section):
         'estimates the rest. "cefr-j" allows listed levels only. Or give the path of your own '
         'table with the columns word, pos and level, with "+estimates" after it to fill its gaps.',
     )
+
+    @property
+    def fingerprint(self) -> str:
+        """What a draft remembers of these settings, so that a change to them is noticed."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
 
     @model_validator(mode="after")
     def _some_number(self) -> Self:

@@ -24,17 +24,24 @@ def target_key(target: Target) -> str:
     return hashlib.sha256(f"{span} {' '.join(target.tokens)}".encode()).hexdigest()[:24]
 
 
-def add_targets(db: Connection, found: Iterable[Target]) -> list[int]:
+def add_targets(
+    db: Connection, found: Iterable[Target], *, cut_with: str | None = None
+) -> list[int]:
     """Number and store, in no set yet, the targets that are new. Their own ids are not used."""
     known = set(db.scalars(select(targets.c.key)))
     new = [target for key, target in {target_key(t): t for t in found}.items() if key not in known]
     ids = list(range(first := next_id(db, targets), first + len(new)))
-    insert_targets(db, new, ids, [None] * len(new))
+    insert_targets(db, new, ids, [None] * len(new), cut_with=cut_with)
     return ids
 
 
 def insert_targets(
-    db: Connection, new: Sequence[Target], ids: Sequence[int], set_ids: Sequence[int | None]
+    db: Connection,
+    new: Sequence[Target],
+    ids: Sequence[int],
+    set_ids: Sequence[int | None],
+    *,
+    cut_with: str | None = None,
 ) -> None:
     source_ids = add_sources(db, (t.source for t in new if t.source))
     target_rows = (
@@ -57,12 +64,18 @@ def insert_targets(
             "set_id": set_id,
             "length": t.length,
             "tag": t.tag,
+            "cut_with": cut_with,
             "level_source": t.level_source and t.level_source.value,
         }
         for t, id, set_id in zip(new, ids, set_ids, strict=True)
     )
     insert_all(db, targets, target_rows)
-    candidate_rows = (
+    pairs = zip(new, ids, strict=True)
+    insert_all(db, candidates, (row for t, id in pairs for row in candidate_rows(t, id)))
+
+
+def candidate_rows(target: Target, id: int) -> Iterator[dict[str, object]]:
+    return (
         {
             "target_id": id,
             "word": c.word,
@@ -73,10 +86,8 @@ def insert_targets(
             "chance": c.chance,
             "set_id": None if c.set is None else int(c.set),
         }
-        for t, id in zip(new, ids, strict=True)
-        for c in t.candidates
+        for c in target.candidates
     )
-    insert_all(db, candidates, candidate_rows)
 
 
 def read_targets(

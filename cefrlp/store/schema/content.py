@@ -83,6 +83,7 @@ targets = Table(
     Column("length", Integer, nullable=False, server_default="1"),
     Column("tag", Text, nullable=False, server_default=""),
     Column("level_source", Text),
+    Column("cut_with", Text),  # the fingerprint of the settings that its candidates came by
     Column("vetted", Boolean, nullable=False, server_default=false()),
     # A gold item serves only as a hidden check. It is in no set, and in no release.
     Column("gold", Boolean, nullable=False, server_default=false()),

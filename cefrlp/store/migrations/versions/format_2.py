@@ -44,6 +44,7 @@ def _targets_and_candidates() -> None:
         _required("length", sa.Integer, "1"),
         _required("tag", sa.Text, ""),
         sa.Column("level_source", sa.Text),
+        sa.Column("cut_with", sa.Text),
         _required("vetted", sa.Boolean, sa.false()),
         _required("gold", sa.Boolean, sa.false()),
     )

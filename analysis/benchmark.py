@@ -1,8 +1,8 @@
-"""`bench`: rankers and predictions files against datasets."""
+"""`bench`: rankers, generators and files of their output against datasets."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,35 +13,39 @@ from cefrlp.datasets import loading
 from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import CefrlpError
 from cefrlp.garbage_collection import garbage_collection_paused
-from cefrlp.records import Dataset
-from cefrlp.scoring.resampling import holm, paired_test
+from cefrlp.records import Dataset, Level
 
+from . import systems
 from .caveats import caveats
+from .comparisons import compare, pairs_to_test
 from .evaluation import Evaluation
+from .generation import GenerationEvaluation
+from .options import Options
 from .report.formats import as_text
-from .report.output import target_rows, write_output
-from .report.ranking_tables import ranking_tables
-from .results import Comparison, Findings, Result
-from .systems import free_name, named_ranker, read_files
+from .report.output import report_tables, target_rows, write_output
+from .results import Findings, GenerationResult, Result
+from .systems import free_name, listed, with_names
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DatasetLike = str | PathLike[str] | Dataset
+_File = str | PathLike[str]
+_Files = _File | Iterable[_File] | Mapping[str, _File]
 
 
 class Report(Findings):
     """A benchmark run. Print it, or `write` it."""
 
     def __str__(self) -> str:
-        return as_text(ranking_tables(self))
+        return as_text(report_tables(self))
 
     def write(self, path: str | PathLike[str], *, digits: int = 2, force: bool = False) -> None:
-        """Save as .json, .md, .tex, .html or .txt, or each target's GAP as .csv or the like."""
-        write_output(Path(path), self, ranking_tables(self, digits), force=force)
+        """Save as .json, .md, .tex, .html or .txt, or each target's figures as .csv or the like."""
+        write_output(Path(path), self, report_tables(self, digits), force=force)
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each dataset, ranker and scored target."""
+        """A row for each dataset, system and scored target, and for generation each measure."""
         import pandas as pd
 
         return pd.DataFrame(target_rows(self))
@@ -51,113 +55,173 @@ def bench(
     datasets: DatasetLike | Iterable[DatasetLike],
     rankers: object = (),
     *,
-    predictions: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
+    predictions: _Files = (),
+    generators: object = (),
+    substitutes: _Files = (),
     baseline: str | None = None,
+    split: str | None = None,
     sample: int | None = None,
     all_candidates: bool = False,
+    merge_lemmas: bool = False,
+    max_level: Level | str | None = None,
+    simpler: bool = False,
     seed: int = 0,
     cache: bool = True,
+    device: str | None = None,
 ) -> Report:
-    """GAP with intervals, breakdowns and paired tests.
+    """Rankers by GAP and generators by each benchmark's measures, with intervals and tests.
 
     `rankers` is one ranker, a list, or a dictionary by name. A ranker is a name, an object with
     `score(targets)`, or a function from a target to a score for each of its candidates:
 
     >>> def shorter(target):
     ...     return [-len(candidate.word) for candidate in target.candidates]
-    >>> print(bench("cefr-lp", [shorter, "frequency"]))
+    >>> round(bench("cefr-lp", shorter).results[0].gap)
+    50
 
-    Every pair of rankers is tested, or with `baseline` each ranker against the one of that name.
+    `generators` are given likewise. One is a name, an object with `generate(targets)`, or a
+    function from a target to its substitutes, best first. `predictions` and `substitutes` are
+    files of a ranker's or a generator's output.
+
+    Every pair of systems is tested, or with `baseline` each against the one of that name.
+    `max_level` and `simpler` score only the candidates at or under a level, or under the target's.
+    `merge_lemmas` takes GAP on Swords by its own protocol.
     """
-    paths = [Path(path) for path in _listed(predictions)]
-    with garbage_collection_paused():
-        loaded = _load(_listed(datasets), sample, all_candidates, seed)
-        evaluations = [Evaluation(dataset, seed) for dataset in loaded]
-        files = read_files(paths, loaded)
-    if isinstance(rankers, Mapping):
-        named = [named_ranker(ranker, seed, name) for name, ranker in rankers.items()]
-    else:
-        given = _listed(rankers) or ([] if paths else ["random", "frequency"])
-        named = [named_ranker(ranker, seed) for ranker in given]
-    names = [*(r.name for r in named), *(file.name for some in files for file in some), "random"]
+    if max_level is not None and max_level.upper() not in list(Level):
+        raise CefrlpError(f"{max_level!r} is not among the levels: {', '.join(Level)}.")
+    options = Options(
+        seed=seed,
+        cache=cache,
+        device=device,
+        max_level=Level(max_level.upper()) if max_level else None,
+        simpler=simpler,
+        merge_lemmas=merge_lemmas,
+    )
+    given, runs = listed(datasets), list[_Ranking | _Generation]()
+    generates = bool(with_names(generators) or with_names(substitutes))
+    if with_names(rankers) or with_names(predictions) or not generates:
+        with garbage_collection_paused():
+            loaded = _load(given, split, sample, all_candidates, seed)
+            runs.append(_Ranking(loaded, rankers, predictions, options))
+    if generates:
+        loaded = _load(given, split, sample, True, seed)
+        runs.append(_Generation(loaded, generators, substitutes, options))
+    names = dict.fromkeys(name for run in runs for name in run.names())
     if baseline is not None and baseline not in names:
-        known = ", ".join(dict.fromkeys(names))
+        known = ", ".join(names)
         raise CefrlpError(f"The baseline {baseline!r} is not among those scored: {known}.")
+    parts = [part for run in runs for part in run.findings(baseline)]
 
-    results: list[Result] = []
-    comparisons: list[Comparison] = []
-    references = [evaluation.reference() for evaluation in evaluations]
-    for evaluation, reference, own_files in zip(evaluations, references, files, strict=True):
-        found: list[Result] = []
-        scored = (r.score(evaluation.targets, seed=seed, cache=cache) for r in named)
-        for system in (system for source in (scored, own_files) for system in source):
-            name = free_name(system.name, [result.ranker for result in found])
-            found.append(evaluation.result(replace(system, name=name)))
-        results += found
-        comparisons += _compare(evaluation, _pairs(found, reference.random, baseline))
+    def joined(field: str) -> tuple[Any, ...]:
+        return tuple(chain.from_iterable(getattr(part, field) for part in parts))
+
     return Report(
-        results=tuple(results),
-        comparisons=tuple(comparisons),
-        datasets=tuple(references),
-        warnings=tuple(
-            caveat for reference in references for caveat in caveats(reference, results)
-        ),
+        results=joined("results"),
+        comparisons=joined("comparisons"),
+        datasets=joined("datasets"),
+        generation_datasets=joined("generation_datasets"),
+        warnings=tuple(dict.fromkeys(joined("warnings"))),
     )
 
 
-def _listed(given: Any) -> list[Any]:
-    is_many = isinstance(given, Iterable) and not isinstance(given, str | Dataset)
-    return list(given) if is_many and not hasattr(given, "score") else [given]
+def as_dataset(
+    given: DatasetLike, *, all_candidates: bool = False, split: str | None = None
+) -> Dataset:
+    if isinstance(given, Dataset):
+        return loading.only_split(given, split) if split else given
+    return loading.load(given, all_candidates=all_candidates, split=split)
 
 
 def _load(
-    given: Sequence[DatasetLike], sample: int | None, all_candidates: bool, seed: int
+    given: Sequence[DatasetLike],
+    split: str | None,
+    sample: int | None,
+    all_candidates: bool,
+    seed: int,
 ) -> list[Dataset]:
     if not given:
         raise CefrlpError(f"Give a dataset: a path, or one of {', '.join(PUBLISHED)}.")
     datasets: list[Dataset] = []
-    for one in given:
-        dataset = as_dataset(one, all_candidates=all_candidates)
+    for one in chain(*([g] if isinstance(g, Dataset) else loading.members(g) for g in given)):
+        dataset = as_dataset(one, all_candidates=all_candidates, split=split)
         if sample is not None:
             dataset = loading.sample(dataset, sample, seed=seed)
         datasets.append(replace(dataset, name=free_name(dataset.name, [d.name for d in datasets])))
     return datasets
 
 
-def as_dataset(given: DatasetLike, *, all_candidates: bool = False) -> Dataset:
-    if isinstance(given, Dataset):
-        return given
-    return loading.load(given, all_candidates=all_candidates)
+class _Ranking:
+    """Files are read and rankers built at once, so that a mistake shows before the long run."""
+
+    def __init__(self, datasets: list[Dataset], rankers: Any, files: Any, options: Options) -> None:
+        self.evaluations = [Evaluation(dataset, options) for dataset in datasets]
+        self.files = systems.predictions_files(files, datasets)
+        if not with_names(rankers) and not with_names(files):
+            rankers = ["random", "frequency"]
+            for dataset in datasets:
+                if dataset.protocol.startswith("gold answers only"):
+                    raise CefrlpError(
+                        f"{dataset.name} scores free substitutes. "
+                        "Give --generator NAME or --substitutes FILE."
+                    )
+        self.rankers = [systems.named_ranker(r, options, name) for r, name in with_names(rankers)]
+
+    def names(self) -> list[str]:
+        return [*(r.name for r in self.rankers), *(f.name for f in chain(*self.files)), "random"]
+
+    def findings(self, baseline: str | None) -> Iterable[Findings]:
+        for evaluation, files in zip(self.evaluations, self.files, strict=True):
+            results: list[Result] = []
+            for scored in chain((r.score(evaluation.shown) for r in self.rankers), files):
+                name = free_name(scored.name, [result.ranker for result in results])
+                results.append(evaluation.result(replace(scored, name=name)))
+            reference = evaluation.reference()
+            # Oracles see the weights, so they are not tested. A lone ranker is tested on chance.
+            fair = [r.label for r in sorted(results, key=lambda r: -r.gap) if not r.oracle]
+            labels = {r.ranker: r.label for r in results}
+            base = baseline or (None if len(fair) > 1 else "random")
+            gaps = {
+                r.label: {"gap": np.fromiter(r.target_gaps.values(), dtype=float)}
+                for r in (reference.random, *results)
+            }
+            pairs = pairs_to_test(fair, base and labels.get(base, base))
+            seed = evaluation.options.seed
+            yield Findings(
+                results=tuple(results),
+                comparisons=tuple(compare(reference.dataset, pairs, gaps, evaluation.lemmas, seed)),
+                datasets=(reference,),
+                warnings=tuple(caveats(reference, results)),
+            )
 
 
-def _pairs(
-    results: Sequence[Result], random: Result, baseline: str | None
-) -> list[tuple[Result, Result]]:
-    """Oracles see the weights, so they are not tested. A lone ranker is tested against chance."""
-    fair = [result for result in results if not result.oracle]
-    if baseline is None and len(fair) > 1:
-        return list(combinations(sorted(fair, key=lambda result: -result.gap), 2))
-    bases = [result for result in (*results, random) if result.ranker == (baseline or "random")]
-    return [(result, base) for base in bases[:1] for result in fair if result is not base]
+class _Generation:
+    def __init__(self, datasets: list[Dataset], models: Any, files: Any, options: Options) -> None:
+        self.evaluations = [GenerationEvaluation(dataset, options) for dataset in datasets]
+        self.files = systems.substitutes_files(files, datasets)
+        self.models = [systems.named_generator(g, options, name) for g, name in with_names(models)]
 
+    def names(self) -> list[str]:
+        return [*(model.name for model in self.models), *(f.name for f in chain(*self.files))]
 
-def _compare(evaluation: Evaluation, pairs: Sequence[tuple[Result, Result]]) -> list[Comparison]:
-    def gaps(result: Result) -> Any:
-        return np.fromiter(result.target_gaps.values(), dtype=float)
-
-    tests = [
-        paired_test(gaps(a), gaps(b), evaluation.lemmas, seed=evaluation.seed) for a, b in pairs
-    ]
-    corrected = holm([test.p for test in tests]) if tests else []
-    return [
-        Comparison(
-            dataset=first.dataset,
-            ranker=first.label,
-            against=second.label,
-            difference=test.difference,
-            ci95=test.ci95,
-            p=test.p,
-            p_holm=p_holm,
-        )
-        for (first, second), test, p_holm in zip(pairs, tests, corrected, strict=True)
-    ]
+    def findings(self, baseline: str | None) -> Iterable[Findings]:
+        for evaluation, files in zip(self.evaluations, self.files, strict=True):
+            scheme, results = evaluation.scheme, list[GenerationResult]()
+            generated = (m.propose(evaluation.targets, lemmas=scheme.lemmas) for m in self.models)
+            for proposed in chain(generated, files):
+                name = free_name(proposed.name, [result.system for result in results])
+                results.append(evaluation.result(replace(proposed, name=name)))
+            reference = evaluation.reference()
+            best_first = sorted(results, key=lambda r: -(r.metrics[r.main_metric] or 0))
+            tallies = {
+                r.system: {m: r.tallies[m] for m in scheme.headline if r.metrics.get(m) is not None}
+                for r in results
+            }
+            pairs = pairs_to_test([result.system for result in best_first], baseline)
+            lemmas, seed = evaluation.lemmas, evaluation.options.seed
+            yield Findings(
+                results=tuple(results),
+                comparisons=tuple(compare(reference.dataset, pairs, tallies, lemmas, seed)),
+                datasets=(),
+                generation_datasets=(reference,) if results else (),
+                warnings=tuple(caveats(reference, results)),
+            )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cefrlp.datasets.registry import PUBLISHED
-from cefrlp.records import AnnotatorKind
+from cefrlp.records import AnnotatorKind, Design
 
-from .results import Reference, Result
+from .results import DatasetFacts, GenerationResult, Result
 
 
 def annotator_caveats(dataset: str, kinds: Sequence[AnnotatorKind]) -> list[str]:
@@ -20,17 +20,32 @@ def annotator_caveats(dataset: str, kinds: Sequence[AnnotatorKind]) -> list[str]
     ]
 
 
-def caveats(reference: Reference, results: Iterable[Result]) -> list[str]:
+def caveats(facts: DatasetFacts, results: Iterable[Result | GenerationResult]) -> list[str]:
     """The caveats of one dataset."""
-    dataset = reference.dataset
-    found = annotator_caveats(dataset, reference.annotator_kinds)
+    dataset = facts.dataset
+    found = annotator_caveats(dataset, facts.annotator_kinds)
+    if facts.design == Design.SCREENED:
+        found.append(
+            f"{dataset} was screened, which leaves out weak candidates' weights and lowers every "
+            "ranker's GAP. Its figures are not comparable with the original CEFR-LP's."
+        )
     shared = {dataset, *(PUBLISHED[dataset].overlaps if dataset in PUBLISHED else ())}
-    for result in results:
+    for result in (result for result in results if result.dataset == dataset):
         fitted = re.sub(r"[ _](trial|dev|test)\b", r"-\1", (result.fitted_on or "").lower())
-        seen = sorted(shared.intersection(re.findall(r"[\w-]+", fitted)))
-        if seen and result.dataset == dataset:
+        if seen := sorted(shared.intersection(re.findall(r"[\w-]+", fitted))):
             found.append(
                 f"{result.label} was fitted on {seen[0]}, so its figure on {dataset} "
                 "is not a test result."
+            )
+        name = re.split("[:@]", result.spec)[0]
+        if name in facts.chosen_by or (name == "suggest" and facts.chosen_by):
+            found.append(
+                f"{result.label} helped to choose the candidates of {dataset}, "
+                "so it does not meet other systems there on equal terms."
+            )
+        if isinstance(result, GenerationResult) and result.unanswered:
+            found.append(
+                f"{result.label} gave nothing for {result.unanswered:,} of the "
+                f"{result.scored:,} targets of {dataset}, which count against it."
             )
     return found

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,8 @@ from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import SUFFIXES as TABLE_SUFFIXES
 from cefrlp.progress import notice
+from cefrlp.records import Level
+from cefrlp.scoring.lookup import split_name
 
 if TYPE_CHECKING:
     from .report.formats import Table
@@ -26,8 +29,9 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
-_DATASET = f"{', '.join(PUBLISHED)}, or the path of a release."
+_DATASET = f"{', '.join(PUBLISHED)}, or the path of a release or a benchmark file."
 _RANKER = "NAME[:variant][@weights], or package.module:callable. May be repeated."
+_SUBSTITUTES = (*TABLE_SUFFIXES, ".best", ".oot", ".txt", ".json", ".gz")
 
 DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help=_DATASET)]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the tables.")]
@@ -42,11 +46,18 @@ AllOption = Annotated[
 SampleOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Use a seeded sample of N targets.")
 ]
+SplitOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Use a release's train, dev or test targets.")
+]
+DeviceOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Where models run: cpu, cuda, cuda:1 or mps.")
+]
 CacheOption = Annotated[bool, typer.Option(help="Keep scores, so that a long run resumes.")]
 
 
 def stats(
     dataset: DatasetArgument,
+    split: SplitOption = None,
     all_candidates: AllOption = False,
     format: FormatOption = Format.TEXT,
     output: OutputOption = None,
@@ -62,7 +73,7 @@ def stats(
     from .report.stats_tables import stats_tables
 
     _check_outputs(output, SUFFIXES, [dataset], force)
-    found = dataset_stats.stats(dataset, all_candidates=all_candidates)
+    found = dataset_stats.stats(dataset, all_candidates=all_candidates, split=split)
     _deliver(found, stats_tables(found), format, output, json)
 
 
@@ -71,6 +82,10 @@ def blank(
     table: Annotated[
         Path, typer.Argument(help="A new .csv, .tsv, .xlsx, .parquet or .jsonl file.")
     ],
+    substitutes: Annotated[
+        bool, typer.Option("--substitutes", help="A row for each target, for a generator to fill.")
+    ] = False,
+    split: SplitOption = None,
     all_candidates: AllOption = False,
     sample: SampleOption = None,
     seed: SeedOption = 0,
@@ -78,20 +93,21 @@ def blank(
 ) -> None:
     """Write a predictions table for your model to fill: a row for each candidate, in context.
 
-    Put a number in every score cell, higher for better, then give it to bench --predictions.
+    Put a number in every score cell, higher for better, then give it to bench --predictions. With
+    --substitutes, list words between semicolons, best first, and give it to bench --substitutes.
 
     Example: cefrlp blank cefr-lp mine.csv
     """
-    from cefrlp.datasets import loading
-    from cefrlp.datasets.predictions import write_blank
+    from cefrlp.datasets import loading, predictions
+    from cefrlp.datasets.substitutes import write_blank
 
     if table.exists():
         raise InputError(
             table, "this exists, and may hold scores; name another file, or delete it."
         )
-    loaded = loading.load(dataset, all_candidates=all_candidates)
+    loaded = loading.load(dataset, all_candidates=all_candidates or substitutes, split=split)
     loaded = loading.sample(loaded, sample, seed=seed) if sample else loaded
-    rows = write_blank(loaded, table)
+    rows = (write_blank if substitutes else predictions.write_blank)(loaded, table)
     if json:
         print_json({"file": table, "targets": len(loaded), "rows": rows})
     else:
@@ -105,43 +121,75 @@ def bench(
         list[Path] | None,
         typer.Option(help="A table of target, candidate and score. May be repeated."),
     ] = None,
-    baseline: Annotated[
-        str | None, typer.Option(help="Test each ranker against this one, instead of all pairs.")
+    generator: Annotated[
+        list[str] | None, typer.Option("--generator", "-g", help="Named as a ranker is.")
     ] = None,
+    substitutes: Annotated[
+        list[Path] | None,
+        typer.Option(help="A benchmark's own submission file, or a table. May be repeated."),
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(help="Test each system against this one, instead of all pairs.")
+    ] = None,
+    max_level: Annotated[
+        Level | None,
+        typer.Option(case_sensitive=False, help="Score only candidates at or under this level."),
+    ] = None,
+    simpler: Annotated[
+        bool, typer.Option("--simpler", help="Score only candidates under their target's level.")
+    ] = False,
+    merge_lemmas: Annotated[
+        bool, typer.Option("--merge-lemmas", help="Take GAP on Swords by its own protocol.")
+    ] = False,
+    split: SplitOption = None,
     all_candidates: AllOption = False,
     sample: SampleOption = None,
     seed: SeedOption = 0,
     cache: CacheOption = True,
+    device: DeviceOption = None,
     format: FormatOption = Format.TEXT,
     digits: Annotated[int, typer.Option(min=0, max=8, help="Decimals in the tables.")] = 2,
     output: OutputOption = None,
     force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Score rankers or predictions by GAP, with intervals, paired tests and breakdowns.
+    """Score rankers by GAP, and generators by each benchmark's own measures.
 
-    With neither, it scores random and frequency. An --output that ends in .csv, .tsv, .xlsx,
-    .parquet or .jsonl gets each target's GAP.
+    The report has intervals, paired tests, breakdowns and published figures. With no system, it
+    scores random and frequency. Put LABEL= before a system or a file to name it in the report. An
+    --output that ends in .csv, .tsv, .xlsx, .parquet or .jsonl gets each target's figures.
 
     Example: cefrlp bench cefr-lp ls-se --ranker frequency --output report.html
     """
     from . import benchmark
-    from .report.output import REPORT_SUFFIXES
-    from .report.ranking_tables import ranking_tables
+    from .report.output import REPORT_SUFFIXES, report_tables
 
-    datasets, rankers, files = _sort_out(datasets, ranker or [], predictions or [])
+    rest = datasets[1:]
+    rankers, rest = _with_later(ranker, rest, partial(_is_system, "rankers"))
+    generators, rest = _with_later(generator, rest, partial(_is_system, "generators"))
+    scores, rest = _with_later(predictions, rest, partial(_is_file, TABLE_SUFFIXES))
+    answers, rest = _with_later(substitutes, rest, partial(_is_file, _SUBSTITUTES))
+    datasets = [datasets[0], *rest]
+    files = [split_name(file)[0] for file in (*scores, *answers)]
     _check_outputs(output, REPORT_SUFFIXES, [*datasets, *files], force)
     report = benchmark.bench(
         datasets,
         rankers,
-        predictions=files,
+        predictions=scores,
+        generators=generators,
+        substitutes=answers,
         baseline=baseline,
+        split=split,
         sample=sample,
         all_candidates=all_candidates,
+        merge_lemmas=merge_lemmas,
+        max_level=max_level,
+        simpler=simpler,
         seed=seed,
         cache=cache,
+        device=device,
     )
-    _deliver(report, ranking_tables(report, digits), format, output, json)
+    _deliver(report, report_tables(report, digits), format, output, json)
 
 
 def reproduce(
@@ -154,6 +202,7 @@ def reproduce(
     ] = None,
     seed: SeedOption = 0,
     cache: CacheOption = True,
+    device: DeviceOption = None,
     format: FormatOption = Format.TEXT,
     output: OutputOption = None,
     force: ForceOption = False,
@@ -170,24 +219,28 @@ def reproduce(
     from .report.paper_tables import reproduction_tables
 
     _check_outputs(output, SUFFIXES, [], force)
-    found = reproduction.reproduce(ranker or [], sample=sample, seed=seed, cache=cache)
+    found = reproduction.reproduce(
+        ranker or [], sample=sample, seed=seed, cache=cache, device=device
+    )
     _deliver(found, reproduction_tables(found), format, output, json)
 
 
-def _sort_out(
-    arguments: list[str], rankers: list[str], files: list[Path]
-) -> tuple[list[str], list[str], list[Path]]:
+def _with_later(
+    given: Sequence[str | Path] | None, arguments: list[str], fits: Callable[[str], bool]
+) -> tuple[list[str], list[str]]:
     """Allow `--ranker a b` and `--predictions *.csv`, whose later values arrive as datasets."""
-    datasets, more_rankers, more_files = arguments[:1], [], []
-    for argument in arguments[1:]:
-        path, name = Path(argument), argument.partition("@")[0].partition(":")[0]
-        if rankers and not path.exists() and (name in plugins.names("rankers") or ":" in argument):
-            more_rankers.append(argument)
-        elif files and path.suffix.lower() in TABLE_SUFFIXES and path.name != "CEFR-LP.tsv":
-            more_files.append(path)
-        else:
-            datasets.append(argument)
-    return datasets, rankers + more_rankers, files + more_files
+    later = [argument for argument in arguments if given and fits(split_name(argument)[0])]
+    return [*map(str, given or ()), *later], [a for a in arguments if a not in later]
+
+
+def _is_system(group: plugins.Group, spec: str) -> bool:
+    is_named = spec.partition("@")[0] in plugins.names(group) or ":" in spec
+    return is_named and not Path(spec).exists()
+
+
+def _is_file(suffixes: Sequence[str], name: str) -> bool:
+    path = Path(name)
+    return path.suffix.lower() in suffixes and path.name not in ("CEFR-LP.tsv", "targets.jsonl")
 
 
 def _check_outputs(

@@ -20,11 +20,11 @@ class Stats(Census):
         return as_text(stats_tables(self))
 
 
-def stats(dataset: DatasetLike, *, all_candidates: bool = False) -> Stats:
+def stats(dataset: DatasetLike, *, all_candidates: bool = False, split: str | None = None) -> Stats:
     """The counts and agreement of a dataset, given by name, by path or as loaded."""
-    loaded = as_dataset(dataset, all_candidates=all_candidates)
+    loaded = as_dataset(dataset, all_candidates=all_candidates, split=split)
     sets = agreement.labels_by_set(loaded.targets).values()
-    kappas = [agreement.fleiss_kappa(labels) for labels in sets]
+    kappas = list(agreement.kappa_by_set(loaded.targets).values())
     counts = [agreement.label_counts(labels) for labels in sets]
     return Stats(
         **asdict(count(loaded)),

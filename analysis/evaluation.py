@@ -1,17 +1,23 @@
 """From one system's scores on one dataset to its result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cefrlp import __version__
 from cefrlp.errors import CefrlpError
 from cefrlp.records import Dataset, Level, Pos, Target, is_scorable
 from cefrlp.scoring.gap import Floats, measure
 from cefrlp.scoring.rankers import RandomRanker
 from cefrlp.scoring.resampling import interval
 from cefrlp.scoring.running import measure_targets
+from cefrlp.scoring.schemes import swords
+from cefrlp.scoring.subsets import LEVEL_CHOICES, Subset
 
+from .options import Options, has_levels
+from .published import published
 from .results import Example, Part, Reference, Result
 from .systems import Scored
 
@@ -19,34 +25,50 @@ from .systems import Scored
 LEVEL_GROUPS = {level: "C1/C2" if level >= Level.C1 else level.value for level in Level}
 _EXAMPLES = 3
 
+_Groups = dict[str, NDArray[np.bool_]]
+
 
 class Evaluation:
     """The scorable targets of a dataset, on which every system is measured alike."""
 
-    def __init__(self, dataset: Dataset, seed: int) -> None:
-        self.dataset, self.seed = dataset, seed
-        self.targets = [target for target in dataset if is_scorable(target)]
+    def __init__(self, dataset: Dataset, options: Options) -> None:
+        self.dataset, self.options = dataset, options
+        self.shown = [target for target in dataset if is_scorable(target)]  # to the rankers
+        choice, levels = options.levels(dataset)
+        self.protocol = dataset.protocol + levels
+        self._subset = Subset(self.shown, choice) if choice else None
+        if options.merge_lemmas and dataset.format == "swords":
+            self._subset = Subset(self.shown, swords.merged, least=1)
+            self.protocol = swords.SCHEME.protocol + "".join(dataset.protocol.partition(", ")[1:])
+        self.targets = self._subset.targets if self._subset else self.shown
         if not self.targets:
-            raise CefrlpError(f"{dataset.name} has no candidate with weight, so GAP is undefined.")
+            raise CefrlpError(
+                f"{dataset.name} ({self.protocol}) has no candidate with weight, "
+                "so GAP is undefined."
+            )
         self.lemmas = [target.lemma for target in self.targets]
-        self._tied = RandomRanker().score(self.targets)
-        self._random = measure_targets(self.targets, self._tied)
+        self._groups = groups_of(self.targets)
+        choices = LEVEL_CHOICES if not choice and has_levels(dataset) else {}
+        self._by_level = {name: Subset(self.targets, choose) for name, choose in choices.items()}
+        self._random = measure_targets(self.targets, RandomRanker().score(self.targets))
 
     def reference(self) -> Reference:
+        tied = RandomRanker().score(self.shown)
         return Reference(
-            dataset=self.dataset.name,
-            protocol=self.dataset.protocol,
-            checksum=self.dataset.checksum,
-            annotator_kinds=self.dataset.annotator_kinds,
-            random=self.result(Scored(name="random", scores=self._tied, fitted_on="")),
+            random=self.result(Scored(name="random", scores=tied, fitted_on="")),
             annotators=self._part(annotator_gaps(self.targets)),
+            **facts(self.dataset, self.protocol),
         )
 
     def result(self, system: Scored) -> Result:
-        is_floor = system.scores is self._tied
-        measures = self._random if is_floor else measure_targets(self.targets, system.scores)
+        if self._subset:
+            system = replace(system, scores=self._subset.scores(system.scores))
+        measures = measure_targets(self.targets, system.scores)
         gaps = measures.gap
-        levels = [target.level and LEVEL_GROUPS[target.level] for target in self.targets]
+        by_level, by_pos = (
+            {name: np.where(own, gaps, np.nan) for name, own in groups.items()}
+            for groups in self._groups
+        )
         # Best and worst against chance: where every candidate fits, any order scores well.
         gains = gaps - self._random.gap
         order = np.argsort(gains, kind="stable")
@@ -54,7 +76,7 @@ class Evaluation:
             dataset=self.dataset.name,
             ranker=system.name,
             gap=float(gaps.mean()),
-            ci95=interval(gaps, self.lemmas, seed=self.seed),
+            ci95=interval(gaps, self.lemmas, seed=self.options.seed),
             scored=len(self.targets),
             skipped=len(self.dataset) - len(self.targets),
             precision_at_1=float(measures.precision_at_1.mean()),
@@ -62,9 +84,19 @@ class Evaluation:
             oracle=system.oracle,
             fitted_on=system.fitted_on,
             coverage=dict(system.coverage or {}),
-            by_level=self._parts(gaps, levels, list(LEVEL_GROUPS.values())),
-            by_pos=self._parts(gaps, [t.pos.value for t in self.targets], [p.value for p in Pos]),
-            signature=self._signature(system),
+            by_level=self._parts(by_level),
+            by_pos=self._parts(by_pos),
+            by_candidate_level=self._parts(
+                {name: self._gaps_within(some, system) for name, some in self._by_level.items()}
+            ),
+            signature=self.options.signature(
+                self.dataset,
+                protocol=self.protocol,
+                ties="expected",
+                ranker=f"{system.name} (oracle)" if system.oracle else system.name,
+                version=system.version,
+            ),
+            spec=system.spec,
             target_gaps=dict(zip((t.id for t in self.targets), gaps.tolist(), strict=True)),
             best=self._examples(system, gaps, [n for n in order[::-1] if gains[n] > 0]),
             worst=self._examples(system, gaps, [n for n in order if gains[n] < 0]),
@@ -73,17 +105,16 @@ class Evaluation:
     def _part(self, gaps: Floats) -> Part | None:
         if not (scored := int(np.isfinite(gaps).sum())):
             return None
-        ci95 = interval(gaps, self.lemmas, seed=self.seed)
+        ci95 = interval(gaps, self.lemmas, seed=self.options.seed)
         return Part(gap=float(np.nanmean(gaps)), ci95=ci95, scored=scored)
 
-    def _parts(
-        self, gaps: Floats, groups: Sequence[str | None], names: Sequence[str]
-    ) -> dict[str, Part]:
-        parts = {
-            name: self._part(np.where([group == name for group in groups], gaps, np.nan))
-            for name in dict.fromkeys(names)
-        }
-        return {name: part for name, part in parts.items() if part}
+    def _parts(self, gaps: dict[str, Floats]) -> dict[str, Part]:
+        return {name: part for name, some in gaps.items() if (part := self._part(some))}
+
+    def _gaps_within(self, subset: Subset, system: Scored) -> Floats:
+        gaps = np.full(len(self.targets), np.nan)
+        gaps[subset.numbers] = measure(subset.weights, subset.scores(system.scores)).gap
+        return gaps
 
     def _examples(self, system: Scored, gaps: Floats, order: list[int]) -> tuple[Example, ...]:
         examples: dict[str, Example] = {}
@@ -104,18 +135,25 @@ class Evaluation:
             examples.setdefault(target.lemma, example)
         return tuple(examples.values())
 
-    def _signature(self, system: Scored) -> str:
-        parts = {
-            "dataset": self.dataset.name,
-            "checksum": self.dataset.checksum[:12] or "none",
-            "protocol": self.dataset.protocol,
-            "ties": "expected",
-            "ranker": f"{system.name} (oracle)" if system.oracle else system.name,
-            "version": system.version or "none",
-            "seed": self.seed,
-            "cefrlp": __version__,
-        }
-        return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+def facts(dataset: Dataset, protocol: str) -> dict[str, Any]:
+    """The fields of `DatasetFacts`."""
+    return {
+        "dataset": dataset.name,
+        "protocol": protocol,
+        "checksum": dataset.checksum,
+        "annotator_kinds": dataset.annotator_kinds,
+        "design": dataset.design,
+        "chosen_by": dataset.chosen_by,
+        "published": published(dataset, protocol),
+    }
+
+
+def groups_of(targets: Sequence[Target]) -> tuple[_Groups, _Groups]:
+    """Which of the targets each level has, and each part of speech."""
+    levels = np.array([LEVEL_GROUPS[t.level] if t.level else "" for t in targets])
+    parts = np.array([target.pos.value for target in targets])
+    return {g: levels == g for g in LEVEL_GROUPS.values()}, {p.value: parts == p.value for p in Pos}
 
 
 def annotator_gaps(targets: Sequence[Target]) -> Floats:
@@ -124,14 +162,20 @@ def annotator_gaps(targets: Sequence[Target]) -> Floats:
     for first in range(0, len(targets), 4096):
         weights, scores, owners = [], [], []
         for number, target in enumerate(targets[first : first + 4096], first):
-            if not target.candidates[0].labels:
-                continue
-            labels = np.array([candidate.labels for candidate in target.candidates], dtype=float).T
-            weights += list(labels.sum(axis=0) - labels)
-            scores += list(labels)
-            owners += [number] * len(labels)
+            for own, others in _each_against_the_rest(target):
+                scores.append(own)
+                weights.append(others)
+                owners.append(number)
         values = measure(weights, scores).gap
         defined = np.isfinite(values)
         numbers, groups = np.unique(np.array(owners, dtype=int)[defined], return_inverse=True)
         gaps[numbers] = np.bincount(groups, values[defined]) / np.bincount(groups)
     return gaps
+
+
+def _each_against_the_rest(target: Target) -> Iterator[tuple[Any, Any]]:
+    """Over the candidates that the annotator was asked. Added ones have other annotators."""
+    if rows := [c.labels for c in target.candidates if c.labels and c.set is None]:
+        labels = np.array(rows, dtype=float).T  # a label that was not asked becomes NaN
+        for own, others in zip(labels, np.nansum(labels, axis=0) - labels, strict=True):
+            yield own[own == own], others[own == own]

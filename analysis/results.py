@@ -1,9 +1,11 @@
 """What a benchmark run finds. Fields are the keys of the JSON report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cefrlp.datasets.counts import Counts
-from cefrlp.records import AnnotatorKind, Target
+from cefrlp.records import AnnotatorKind, Design, Target
+from cefrlp.scoring.gap import Floats
 from cefrlp.scoring.resampling import Interval
 
 FORMAT = 1
@@ -14,6 +16,19 @@ class Part:
     """GAP on some of the targets, such as those of one level."""
 
     gap: float
+    ci95: Interval | None
+    scored: int
+
+    @property
+    def value(self) -> float:
+        return self.gap
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Figure:
+    """A measure of free substitutes on some of the targets."""
+
+    value: float
     ci95: Interval | None
     scored: int
 
@@ -33,6 +48,7 @@ class Result:
     """One ranker on one dataset. Targets with no weighted candidate are `skipped`.
 
     `fitted_on` is empty for a ranker that saw no labels, and `None` where that is not stated.
+    `by_candidate_level` is over the candidates at or under a level, or `simpler` than the target.
     """
 
     dataset: str
@@ -52,10 +68,42 @@ class Result:
     target_gaps: dict[str, float] = field(repr=False)
     best: tuple[Example, ...] = field(repr=False)
     worst: tuple[Example, ...] = field(repr=False)
+    by_candidate_level: dict[str, Part] = field(default_factory=dict)
+    spec: str = field(default="", repr=False)
 
     @property
     def label(self) -> str:
         return f"{self.ranker} (oracle)" if self.oracle else self.ranker
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GenerationResult:
+    """One generator on one dataset, by the benchmark's own measures. Undefined is `None`.
+
+    The breakdowns are of `main_metric`. `unanswered` targets are scored, and earn nothing.
+    """
+
+    dataset: str
+    system: str
+    metrics: dict[str, float | None]
+    ci95: dict[str, Interval | None]
+    scored: int
+    skipped: int
+    unanswered: int
+    fitted_on: str | None
+    coverage: dict[str, float]
+    main_metric: str
+    by_level: dict[str, Figure]
+    by_pos: dict[str, Figure]
+    by_candidate_level: dict[str, Figure]
+    signature: str
+    spec: str = field(repr=False)
+    tallies: dict[str, Floats] = field(repr=False, compare=False)
+    answers: tuple[tuple[Target, Sequence[str]], ...] = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        return self.system
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,27 +117,49 @@ class Comparison:
     ci95: Interval | None
     p: float
     p_holm: float
+    metric: str = "gap"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reference:
-    """What a dataset's results are read against: the random floor, and its own annotators."""
+class DatasetFacts:
+    """`published` has others' figures on the same targets by the same protocol."""
 
     dataset: str
     protocol: str
     checksum: str
     annotator_kinds: tuple[AnnotatorKind, ...]
+    design: Design
+    chosen_by: tuple[str, ...]
+    published: dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reference(DatasetFacts):
+    """What a dataset's rankings are read against: the random floor, and its own annotators."""
+
     random: Result
     annotators: Part | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class GenerationReference(DatasetFacts):
+    format: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Findings:
     format: int = FORMAT
-    results: tuple[Result, ...]
+    results: tuple[Result | GenerationResult, ...]
     comparisons: tuple[Comparison, ...]
     datasets: tuple[Reference, ...]
     warnings: tuple[str, ...]
+    generation_datasets: tuple[GenerationReference, ...] = ()
+
+    def ranking_results(self, dataset: str) -> list[Result]:
+        return [r for r in self.results if r.dataset == dataset and isinstance(r, Result)]
+
+    def generation_results(self, dataset: str) -> list[GenerationResult]:
+        return [r for r in self.results if r.dataset == dataset and not isinstance(r, Result)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

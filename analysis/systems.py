@@ -1,93 +1,179 @@
-"""What is benchmarked: rankers and predictions files, behind one face."""
+"""What is benchmarked: rankers, generators, and files of their output."""
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cefrlp.datasets.predictions import is_meant_for, read_predictions
+from cefrlp.datasets.substitutes import read_substitutes
 from cefrlp.errors import InputError
-from cefrlp.protocols import Oracle, Ranker
+from cefrlp.protocols import Oracle
 from cefrlp.records import Dataset, Target, is_scorable
+from cefrlp.resources.download import checksum
 from cefrlp.scoring.gap import Rows
-from cefrlp.scoring.lookup import as_ranker, find_ranker
+from cefrlp.scoring.generating import generate
+from cefrlp.scoring.lookup import as_generator, as_ranker, find_generator, find_ranker, split_name
 from cefrlp.scoring.rankers import FrequencyRanker
 from cefrlp.scoring.running import blind, run
 
+from .options import Options
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Scored:
-    """A system's scores for the scorable targets of a dataset, and what it says of itself."""
+class Output:
+    """What a system says of itself. `spec` is how it was asked for, whatever its `name`."""
 
     name: str
-    scores: Rows
+    spec: str = ""
     version: str | None = None
-    oracle: bool = False
     fitted_on: str | None = None
     coverage: Mapping[str, float] | None = None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scored(Output):
+    """A system's scores for the scorable targets of a dataset."""
+
+    scores: Rows
+    oracle: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposed(Output):
+    """A system's substitutes by the target's id. `task` is a SemEval submission's."""
+
+    answers: Mapping[str, Sequence[str]]
+    task: str = ""
+
+
 @dataclass(frozen=True, slots=True)
-class NamedRanker:
+class System:
+    """A ranker or a generator. The cache knows it by `spec`."""
+
     name: str
-    ranker: Ranker | Oracle
-    identity: str  # what the cache knows it by
+    model: Any
+    spec: str
+    options: Options
 
-    def score(self, targets: Sequence[Target], *, seed: int, cache: bool) -> Scored:
-        ranker = self.ranker
-        cache = cache and not isinstance(ranker, FrequencyRanker)  # quicker than a look-up
-        scores = run(ranker, targets, name=self.identity, seed=seed, cache=cache)
+    def score(self, targets: Sequence[Target]) -> Scored:
+        cache = self.options.cache and not isinstance(self.model, FrequencyRanker)  # it is quicker
+        scores = run(self.model, targets, name=self.spec, seed=self.options.seed, cache=cache)
+        return Scored(scores=scores, oracle=isinstance(self.model, Oracle), **self._says(targets))
+
+    def propose(self, targets: Sequence[Target], *, lemmas: bool) -> Proposed:
+        seed, cache = self.options.seed, self.options.cache
+        found = generate(self.model, targets, lemmas=lemmas, name=self.spec, seed=seed, cache=cache)
+        answers = {target.id: words for target, words in zip(targets, found, strict=True)}
+        return Proposed(answers=answers, **self._says(targets))
+
+    def _says(self, targets: Sequence[Target]) -> dict[str, Any]:
         coverage = None
-        if hasattr(ranker, "coverage"):
-            shares = ranker.coverage([blind(target) for target in targets])
+        if hasattr(self.model, "coverage"):
+            shares = self.model.coverage([blind(target) for target in targets])
             coverage = {name: float(v) for name, v in shares.items() if math.isfinite(v)}
-        version = getattr(ranker, "version", None)
-        # Our own rankers say so if they are fitted; of others nothing is assumed.
-        ours = type(ranker).__module__.startswith("cefrlp.")
-        fitted_on = getattr(ranker, "fitted_on", "" if ours else None)
-        if not isinstance(fitted_on, str | None):
-            fitted_on = ", ".join(fitted_on)
-        return Scored(
-            name=self.name,
-            scores=scores,
-            version=None if version is None else str(version),
-            oracle=isinstance(ranker, Oracle),
-            fitted_on=fitted_on,
-            coverage=coverage,
-        )
+        version = getattr(self.model, "version", None)
+        # Our own systems say so if they are fitted; of others nothing is assumed.
+        ours = type(self.model).__module__.startswith("cefrlp.")
+        fitted_on = getattr(self.model, "fitted_on", "" if ours else None)
+        return {
+            "name": self.name,
+            "spec": self.spec,
+            "version": None if version is None else str(version),
+            "fitted_on": fitted_on if isinstance(fitted_on, str | None) else ", ".join(fitted_on),
+            "coverage": coverage,
+        }
 
 
-def named_ranker(given: object, seed: int, name: str | None = None) -> NamedRanker:
+def listed(given: Any) -> list[Any]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | Dataset)
+    is_model = hasattr(given, "score") or hasattr(given, "generate")
+    return list(given) if is_many and not is_model else [given]
+
+
+def with_names(given: Any) -> list[tuple[Any, str | None]]:
+    """Each system, and the name that a dictionary or `NAME=` gives it."""
+    if isinstance(given, Mapping):
+        return [(one, name) for name, one in given.items()]
+    return [
+        split_name(one) if isinstance(one, str | Path) else (one, None) for one in listed(given)
+    ]
+
+
+def named_ranker(given: object, options: Options, name: str | None = None) -> System:
+    return _named(given, options, name, find_ranker, as_ranker)
+
+
+def named_generator(given: object, options: Options, name: str | None = None) -> System:
+    return _named(given, options, name, find_generator, as_generator)
+
+
+def _named(
+    given: object,
+    options: Options,
+    name: str | None,
+    find: Callable[..., object],
+    adapt: Callable[[object], object],
+) -> System:
     if isinstance(given, str):
-        return NamedRanker(name or given, find_ranker(given, seed=seed), given)
+        model = find(given, seed=options.seed, device=options.device)
+        return System(name or given, model, given, options)
     origin = given if hasattr(given, "__qualname__") else type(given)
-    own = getattr(origin, "__name__", "ranker").strip("<>")
+    name = name or str(getattr(origin, "__name__", "system")).strip("<>")
     # Two objects of one class and version may differ, so the name that the user gave counts too.
-    return NamedRanker(name or own, as_ranker(given), f"{origin.__module__}:{name or own}")
+    return System(name, adapt(given), f"{origin.__module__}:{name}", options)
 
 
-def read_files(paths: Sequence[Path], datasets: Sequence[Dataset]) -> list[list[Scored]]:
+def _scored(path: Path, name: str, dataset: Dataset, alone: bool) -> Scored | InputError:
+    try:
+        rows = read_predictions(path, dataset)
+    except InputError as error:
+        if alone or is_meant_for(path, dataset):
+            raise
+        return error
+    scores = [row for target, row in zip(dataset, rows, strict=True) if is_scorable(target)]
+    return Scored(name=name, scores=scores, version=checksum(path)[:12])
+
+
+def _proposed(path: Path, name: str, dataset: Dataset, alone: bool) -> Proposed | InputError:
+    try:
+        found = read_substitutes(path, dataset)
+    except InputError as error:
+        if alone:
+            raise
+        return error
+    if not alone and 2 * sum(map(bool, found.answers)) < len(dataset):
+        return InputError(path, "it answers less than half of the targets.")
+    answers = {target.id: words for target, words in zip(dataset, found.answers, strict=True)}
+    return Proposed(name=name, answers=answers, task=found.task, version=checksum(path)[:12])
+
+
+def predictions_files(given: Any, datasets: Sequence[Dataset]) -> list[list[Scored]]:
+    return _read_files(given, datasets, _scored)
+
+
+def substitutes_files(given: Any, datasets: Sequence[Dataset]) -> list[list[Proposed]]:
+    return _read_files(given, datasets, _proposed)
+
+
+def _read_files(
+    given: Any, datasets: Sequence[Dataset], read: Callable[[Path, str, Dataset, bool], Any]
+) -> list[list[Any]]:
     """For each dataset, the files that are meant for it. A file must fit at least one."""
-    from cefrlp.resources.download import checksum
-
-    found: list[list[Scored]] = [[] for _ in datasets]
-    names = Counter(path.name for path in set(paths))
-    for path in paths:
-        misfits = []
-        for dataset, files in zip(datasets, found, strict=True):
-            try:
-                rows = read_predictions(path, dataset)
-            except InputError as error:
-                if len(datasets) == 1 or is_meant_for(path, dataset):
-                    raise
-                misfits.append(f"for {dataset.name}, {error.problem}")
-                continue
-            scores = [row for target, row in zip(dataset, rows, strict=True) if is_scorable(target)]
-            name = path.name if names[path.name] == 1 else str(path)
-            files.append(Scored(name=name, scores=scores, version=checksum(path)[:12]))
-        if len(misfits) == len(datasets):
-            raise InputError(path, f"it fits none of the datasets: {misfits[0]}")
+    found: list[list[Any]] = [[] for _ in datasets]
+    paths = [(Path(path), name) for path, name in with_names(given)]
+    alike = Counter(path.name for path in dict(paths))
+    for path, name in paths:
+        name = name or (path.name if alike[path.name] == 1 else str(path))
+        outcomes = [read(path, name, dataset, len(datasets) == 1) for dataset in datasets]
+        if all(isinstance(outcome, InputError) for outcome in outcomes):
+            causes = (f"For {d.name}, {e.problem}" for d, e in zip(datasets, outcomes, strict=True))
+            raise InputError(path, f"it fits none of the datasets. {' '.join(causes)}")
+        for files, outcome in zip(found, outcomes, strict=True):
+            if not isinstance(outcome, InputError):
+                files.append(outcome)
     return found
 
 

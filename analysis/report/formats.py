@@ -30,7 +30,7 @@ class Table:
     rows: Sequence[Sequence[str] | Heading] = ()
     notes: Sequence[str] = ()
     verbatim: Sequence[str] = ()  # lines to copy, such as signatures
-    dataset: str | None = None
+    section: str | None = None  # of the HTML page
 
 
 def number(value: float | None, digits: int) -> str:
@@ -99,7 +99,7 @@ _LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {
 
 def as_latex(tables: Sequence[Table]) -> str:
     blocks = ("\n".join(_latex_lines(table)) for table in tables)
-    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *blocks])
+    return "\n\n".join([r"% Needs \usepackage{booktabs} and \usepackage{graphicx}.", *blocks])
 
 
 def _latex(text: str) -> str:
@@ -111,19 +111,30 @@ def _latex(text: str) -> str:
     return f"{{{escaped}}}" if escaped.startswith(("[", "*")) else escaped
 
 
+def _latex_heading(text: str) -> str:
+    """A measure's long name goes on two lines."""
+    first, _, rest = text.partition(" ")
+    if "@" not in rest:
+        return _latex(text)
+    return rf"\shortstack[r]{{{_latex(first)}\\{_latex(rest)}}}"
+
+
 def _latex_lines(table: Table) -> Iterator[str]:
     if not table.columns:
         yield from (f"% {printable(line)}" for line in (table.title, *table.notes))
     else:
-        yield from (r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{table.align}}}")
-        yield from (r"\toprule", " & ".join(map(_latex, table.columns)) + r" \\", r"\midrule")
+        yield from (r"\begin{table}", r"\centering\small\setlength{\tabcolsep}{4pt}")
+        yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+        yield from (rf"\begin{{tabular}}{{@{{}}{table.align}@{{}}}}", r"\toprule")
+        yield from (" & ".join(map(_latex_heading, table.columns)) + r" \\", r"\midrule")
         for place, row in enumerate(table.rows):
             if isinstance(row, Heading):
                 if place:
                     yield r"\midrule"
-                yield rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{_latex(row)}}}}} \\"
+                span = rf"\multicolumn{{{len(table.columns)}}}{{@{{}}l}}"
+                yield rf"{span}{{\emph{{{_latex(row)}}}}} \\"
             else:
                 yield " & ".join(map(_latex, row)) + r" \\"
         caption = " ".join(map(_latex, [f"{table.title}.", *table.notes]))
-        yield from (r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}")
+        yield from (r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table}")
     yield from (f"% {printable(line)}" for line in table.verbatim)

@@ -3,18 +3,22 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from itertools import zip_longest
 from pathlib import Path
 
 from cefrlp.cli.common import print_json
 from cefrlp.errors import InputError
 from cefrlp.files import table_writer
 from cefrlp.files.atomic import write_text
-from cefrlp.files.replacing import check_replace, table_kind, text_kind
+from cefrlp.files.replacing import FileKind, check_replace, table_kind, text_kind
 
-from ..results import Findings
+from ..results import Findings, Result
 from .formats import Table, as_latex, as_markdown, as_text
+from .generation_tables import generation_tables
+from .ranking_tables import ranking_tables
 
 _COLUMNS = ("dataset", "ranker", "oracle", "target", "gap")
+_TALLY_COLUMNS = ("metric", "numerator", "denominator")
 _SETTERS = {".txt": as_text, ".md": as_markdown, ".tex": as_latex}
 # How an earlier report is known, so that it may be replaced.
 _STARTS = {
@@ -34,7 +38,9 @@ def check_output(path: Path, suffixes: Sequence[str], *, force: bool = False) ->
     if start := _STARTS.get(path.suffix.lower()):
         check_replace(path, text_kind("a report", start), force=force)
     else:
-        check_replace(path, table_kind("a table of results", _COLUMNS), force=force)
+        kinds = [table_kind("a table of results", _COLUMNS + more) for more in ((), _TALLY_COLUMNS)]
+        either = FileKind(kinds[0].name, lambda file: any(kind.test(file) for kind in kinds))
+        check_replace(path, either, force=force)
 
 
 def write_output(
@@ -55,10 +61,29 @@ def write_output(
     elif suffix in _SETTERS:
         write_text(path, _SETTERS[suffix](tables) + "\n")
     elif report:
-        table_writer.write_table(path, _COLUMNS, target_rows(report))
+        table_writer.write_table(path, _columns(report), target_rows(report))
+
+
+def report_tables(report: Findings, digits: int = 2) -> list[Table]:
+    signatures = Table(title="Signatures", verbatim=[result.signature for result in report.results])
+    return [*ranking_tables(report, digits), *generation_tables(report, digits), signatures]
+
+
+def _columns(report: Findings) -> tuple[str, ...]:
+    return (*_COLUMNS, *_TALLY_COLUMNS) if report.generation_datasets else _COLUMNS
 
 
 def target_rows(report: Findings) -> Iterator[dict[str, object]]:
+    """A measure of generation is the sum of its numerators over the sum of its denominators."""
+    columns = _columns(report)
     for r in report.results:
-        for id, gap in r.target_gaps.items():
-            yield dict(zip(_COLUMNS, (r.dataset, r.ranker, r.oracle, id, gap), strict=True))
+        rows: Iterator[tuple[object, ...]]
+        if isinstance(r, Result):
+            rows = ((r.ranker, r.oracle, id, gap) for id, gap in r.target_gaps.items())
+        else:
+            rows = (
+                (r.system, False, target.id, None, metric, *pair)
+                for metric, pairs in r.tallies.items()
+                for (target, _), pair in zip(r.answers, pairs.tolist(), strict=True)
+            )
+        yield from (dict(zip_longest(columns, (r.dataset, *row))) for row in rows)

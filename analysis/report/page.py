@@ -7,9 +7,13 @@ from jinja2 import Environment, StrictUndefined
 
 from cefrlp import __version__
 
-from ..results import Findings
+from ..results import DatasetFacts, Findings
+from .cells import kind
 from .formats import Best, Heading, Table
-from .ranking_tables import results_with_floor
+from .generation_tables import generation_section
+from .ranking_tables import ranking_section, results_with_floor
+
+_INTERVAL = ", with its 95% interval"
 
 
 def as_html(tables: Sequence[Table], report: Findings | None = None) -> str:
@@ -23,20 +27,57 @@ def as_html(tables: Sequence[Table], report: Findings | None = None) -> str:
         tables=tables,
         sections=_sections(report) if report else [],
         warnings=report.warnings if report else (),
+        ranks=bool(report and report.datasets),
         version=__version__,
     )
 
 
 def _sections(report: Findings) -> list[dict[str, object]]:
-    from .plots import gap_plot, level_plot
+    from .plots import Mark, interval_plot, span
 
-    return [
-        {
-            "dataset": reference.dataset,
-            "results": results,
-            "gap_plot": gap_plot(results, reference),
-            "level_plot": level_plot(results) if reference.random.by_level else "",
+    def published(facts: DatasetFacts, metric: str) -> list[Mark]:
+        return [Mark(name, "Published", f[metric]) for name, f in facts.published.items()]
+
+    sections: list[dict[str, object]] = []
+    for reference in report.datasets:
+        results = results_with_floor(report, reference)
+        marks = [Mark(r.label, kind(r), r.gap, r.ci95) for r in results]
+        if own := reference.annotators:
+            marks.append(Mark("annotators", "Reference", own.gap, own.ci95))
+        levels = {
+            level: [
+                Mark(r.label, kind(r), p.gap, p.ci95) for r in results for p in [r.by_level[level]]
+            ]
+            for level in reference.random.by_level
         }
-        for reference in report.datasets
-        for results in [results_with_floor(report, reference)]
-    ]
+        everywhere = [mark for some in levels.values() for mark in some]
+        sections.append(
+            {
+                "name": ranking_section(reference),
+                "plot": interval_plot(marks + published(reference, "gap"), f"GAP{_INTERVAL}"),
+                "level_plots": [
+                    interval_plot(some, f"GAP on {level} targets", within=span(everywhere))
+                    for level, some in levels.items()
+                ],
+                "rankings": results,
+                "generations": [],
+            }
+        )
+    for facts in report.generation_datasets:
+        found = report.generation_results(facts.dataset)
+        main = found[0].main_metric
+        marks = [
+            Mark(r.label, kind(r), value, r.ci95[main])
+            for r in found
+            if (value := r.metrics.get(main)) is not None
+        ]
+        sections.append(
+            {
+                "name": generation_section(facts),
+                "plot": marks and interval_plot(marks + published(facts, main), main + _INTERVAL),
+                "level_plots": [],
+                "rankings": [],
+                "generations": found,
+            }
+        )
+    return sections

@@ -6,8 +6,8 @@ from cefrlp.records import Level
 
 from .. import paper
 from ..results import Census, Reproduction, Result
+from .cells import KINDS, kind
 from .formats import Heading, Table, number
-from .ranking_tables import KINDS, kind
 
 
 def reproduction_tables(found: Reproduction) -> list[Table]:

@@ -1,70 +1,68 @@
-"""Plots as SVG, drawn here so that the page needs no script and no network."""
+"""Plots as SVG, drawn here so that the page needs no script and no network.
+
+Each is as narrow as a phone, with a label over each interval, and the page scales it up.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 import vl_convert
 
-from ..results import Reference, Result
-from .formats import printable
-from .ranking_tables import kind
+from cefrlp.scoring.resampling import Interval
 
+from .formats import printable
+
+_WIDTH = 300
 _COLOURS = {
     "Untrained": "#1f66a8",
     "Fitted": "#c2570c",
     "Fitting not stated": "#11806a",
     "Oracle": "#8a4fb0",
     "Reference": "#6b7280",
+    "Published": "#1b1f24",
 }
 
 
-def gap_plot(results: Sequence[Result], reference: Reference) -> str:
-    """Each ranker's GAP and interval, with a line at the random floor."""
-    rows = [_row(result.label, kind(result), result.gap, result.ci95) for result in results]
-    if own := reference.annotators:
-        rows.append(_row("annotators", "Reference", own.gap, own.ci95))
-    floor = alt.Chart(_data([{"gap": reference.random.gap}]))
-    rule = floor.mark_rule(strokeDash=[4, 3], color=_COLOURS["Reference"]).encode(x="gap:Q")
-    return _svg((rule + _intervals(rows, "GAP, with its 95% interval")).properties(width=520))
+class Mark(NamedTuple):
+    label: str
+    kind: str
+    value: float
+    ci95: Interval | None = None
 
 
-def level_plot(results: Sequence[Result]) -> str:
-    """The same in a panel for each level."""
+def span(marks: Sequence[Mark]) -> tuple[float, float]:
+    ends = [end for mark in marks for end in mark.ci95 or (mark.value,)]
+    return min(ends), max(ends)
+
+
+def interval_plot(
+    marks: Sequence[Mark], title: str, *, within: tuple[float, float] | None = None
+) -> str:
+    """Each value and its interval. Plots that share an axis, `within`, have no legend."""
     rows = [
-        _row(result.label, kind(result), part.gap, part.ci95) | {"level": level}
-        for result in results
-        for level, part in result.by_level.items()
+        # A control character in a label aborts the renderer, and the whole process with it.
+        {"row": row, "label": printable(mark.label), "kind": mark.kind, "value": mark.value}
+        | dict(zip(("low", "high"), mark.ci95 or (mark.value, mark.value), strict=True))
+        for row, mark in enumerate(marks)
     ]
-    panels = _intervals(rows, "GAP").properties(width=115)
-    return _svg(panels.facet(column=alt.Column("level:N", title=None), spacing=14))
-
-
-def _row(ranker: str, group: str, gap: float, ci95: tuple[float, float] | None) -> dict[str, Any]:
-    low, high = ci95 or (gap, gap)
-    # A control character in a label aborts the renderer, and the whole process with it.
-    return {"ranker": printable(ranker), "kind": group, "gap": gap, "low": low, "high": high}
-
-
-def _data(rows: list[dict[str, Any]]) -> Any:
-    return {"values": rows}
-
-
-def _intervals(rows: list[dict[str, Any]], title: str) -> Any:
-    kinds = [name for name in _COLOURS if any(row["kind"] == name for row in rows)]
-    order = list(dict.fromkeys(row["ranker"] for row in rows))
-    base = alt.Chart().encode(
-        y=alt.Y("ranker:N", title=None, scale=alt.Scale(domain=order)).axis(labelLimit=240),
-        color=alt.Color("kind:N", title=None)
-        .scale(domain=kinds, range=[_COLOURS[name] for name in kinds])
-        .legend(orient="bottom"),
+    kinds = [name for name in _COLOURS if any(mark.kind == name for mark in marks)]
+    legend = None if within else alt.Legend(orient="bottom", columns=3)
+    base = alt.Chart().encode(y=alt.Y("row:O", axis=None))
+    coloured = base.encode(
+        color=alt.Color("kind:N", title=None, legend=legend).scale(
+            domain=kinds, range=[_COLOURS[name] for name in kinds]
+        )
     )
-    low = alt.X("low:Q", title=title, scale=alt.Scale(zero=False, padding=8))
-    bars = base.mark_rule(strokeWidth=2).encode(x=low, x2="high:Q")
-    points = base.mark_circle(size=70, opacity=1).encode(x="gap:Q")
-    return alt.layer(bars, points, data=_data(rows))
-
-
-def _svg(chart: Any) -> str:
-    styled = chart.configure_axis(labelFontSize=12, titleFontWeight="normal", gridColor="#eceef1")
-    return vl_convert.vegalite_to_svg(styled.to_dict(), allowed_base_urls=[])
+    scale = alt.Scale(domain=list(within or span(marks)), zero=False, padding=8)
+    data: Any = {"values": rows}
+    chart = alt.layer(
+        coloured.mark_rule(strokeWidth=2, yOffset=7).encode(
+            x=alt.X("low:Q", title=printable(title), scale=scale).axis(tickCount=5), x2="high:Q"
+        ),
+        coloured.mark_circle(size=60, opacity=1, yOffset=7).encode(x="value:Q"),
+        base.mark_text(align="left", x=3, dy=-6, limit=_WIDTH - 6).encode(text="label:N"),
+        data=data,
+    ).properties(width=_WIDTH, height=alt.Step(30))
+    styled = chart.configure_axis(titleFontWeight="normal", gridColor="#eceef1")
+    return vl_convert.vegalite_to_svg(styled.to_dict(validate=False), allowed_base_urls=[])

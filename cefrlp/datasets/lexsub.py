@@ -13,6 +13,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import ftfy
@@ -20,6 +21,7 @@ import ftfy
 from cefrlp import limits, treebank
 from cefrlp.errors import InputError
 from cefrlp.files.archives import is_litter
+from cefrlp.files.tables import Row
 from cefrlp.files.text import read_lines
 from cefrlp.records import Candidate, Dataset, PooledTarget, Pos, Target
 
@@ -57,25 +59,30 @@ def read_published(name: str, *, all_candidates: bool) -> Dataset:
 
 
 def read(path: Path, *, all_candidates: bool = False) -> Dataset:
-    """The dataset in a folder, or the one whose contexts are the file `path`."""
-    folder = path if path.is_dir() else path.parent
-    gold = path if path.suffix == ".gold" else _partner(folder, path.stem, ".gold")
-    is_contexts = path.suffix == ".preprocessed"
-    contexts = path if is_contexts else _partner(folder, gold.stem, ".preprocessed")
-    pools = _partner(folder, gold.stem, ".candidates")
+    """The dataset in a folder, or the one of which `path` is a file."""
+    if path.is_dir():
+        if len(found := files_in(path, ".preprocessed")) != 1:
+            names = ", ".join(file.name for file in found)
+            problem = f"it holds {len(found)} datasets; give one of its files: {names}."
+            raise InputError(path, problem if found else "one .preprocessed file is needed here.")
+        path = found[0]
+    contexts, gold, pools = (_partner(path, s) for s in (".preprocessed", ".gold", ".candidates"))
     return _read(contexts.stem, contexts, gold, pools, all_candidates)
 
 
-def _files(folder: Path, suffix: str) -> list[Path]:
+def files_in(folder: Path, suffix: str) -> list[Path]:
     return sorted(path for path in folder.glob(f"*{suffix}") if not is_litter(path.name))
 
 
-def _partner(folder: Path, stem: str, suffix: str) -> Path:
-    files = _files(folder, suffix)
-    found = [path for path in files if path.stem == stem] or files
+def _partner(path: Path, suffix: str) -> Path:
+    """The file whose name is most alike, as `lst.gold.candidates` is to `lst_all.gold`."""
+    files = files_in(path.parent, suffix)
+    starts = list(accumulate(f"{path.stem}/"))
+    alike = {file: sum(map(f"{file.stem}/".startswith, starts)) for file in files}
+    found = [file for file in files if alike[file] == max(alike.values())]
     if len(found) != 1:
-        problem = f"one {suffix} file is needed here, and there are {len(found)}."
-        raise InputError(folder, f"{problem} Give each dataset's three files the same name.")
+        problem = f"one {suffix} file is needed beside it, and there are {len(found)}."
+        raise InputError(path, f"{problem} Give each dataset's three files the same name.")
     return found[0]
 
 
@@ -95,7 +102,8 @@ def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bo
             problem = "a context is four cells between tabs: lemma.pos, id, index and sentence."
             raise InputError(contexts, problem, number)
         name_of_pool = ".".join(cells[0].split(".")[:2])
-        id, index, sentence = cells[1:]
+        row = Row(contexts, number, {"id": cells[1], "index": cells[2]})
+        id, index, sentence = row.id("id"), row.id("index"), cells[3]
         if len(sentence) > limits.SENTENCE_CHARACTERS:
             problem = (
                 f"the sentence is over the limit of {limits.SENTENCE_CHARACTERS:,} characters."
@@ -140,6 +148,7 @@ def _read(name: str, contexts: Path, gold: Path, pools: Path, all_candidates: bo
         targets=tuple(targets.values()),
         checksum=checksum.hexdigest(),
         protocol="all candidates" if all_candidates else SINGLE_WORDS,
+        format="lexsub",
     )
 
 

@@ -146,8 +146,9 @@ class _Places:
         return {_item_stem(target): number for number, target in enumerate(self.dataset)}
 
     def fill(self, item: str, target: str, word: str, score: float) -> None:
-        found = (item and self._find_item(item)) or self._find_text(target, word)
-        if not found:
+        if found := item and self._find_item(item):
+            self._check_text(item, *found, target, word)
+        elif not (found := self._find_text(target, word)):
             self.passed_over += 1
             return
         number, place = found
@@ -164,6 +165,22 @@ class _Places:
             self.by_item[number] = {str(n): place for n, (_, place) in enumerate(ordered)}
         place = self.by_item[number].get(rank)
         return None if place is None else (number, place)
+
+    def _check_text(self, item: str, number: int, place: int, target: str, word: str) -> None:
+        """An item wins over text that a spreadsheet changed, but not over another item's."""
+        own = self.dataset.targets[number]
+        own_word = own.candidates[place].word
+        if self.by_id.get(target, number) == number and (
+            word == own_word
+            or _folded(word) == _folded(own_word)
+            or _folded(word) not in map(_folded, self.by_word[number])
+        ):
+            return
+        raise _Misfit(
+            f"the item {item} is {own_word!r} of target {own.id}, but its row says {word!r} of "
+            f"target {target}. If columns were sorted or pasted apart, delete the item column "
+            "and see that each score stands beside its own candidate."
+        )
 
     def _find_text(self, target: str, word: str) -> tuple[int, int] | None:
         if (number := self.by_id.get(target)) is None:

@@ -1,7 +1,7 @@
 """Swords (Lee et al., 2021): JSON, plain or gzipped.
 
 A weight is the share of `TRUE` among the labels that are not `UNSURE`. Substitutes are kept as
-given, whereas Swords' own scorer lemmatises and merges them.
+given; `scoring.schemes.swords` lemmatises and merges them as Swords' own scorer does.
 """
 
 import gzip
@@ -11,14 +11,16 @@ import json
 import re
 import zlib
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from cefrlp import limits, treebank
 from cefrlp.errors import InputError
 from cefrlp.files.text import check_file, decode_lines
-from cefrlp.records import Candidate, Dataset, Pos, Target
+from cefrlp.records import Dataset, Pos, Target, VotedCandidate
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 _MOST_BYTES = 256 * 2**20
 _POS = {
@@ -69,7 +71,7 @@ class _File(BaseModel):
 
 
 def read(path: Path) -> Dataset:
-    file = _parse(path)
+    file = read_json(path, _File, "Swords file")
     labels: dict[str, dict[str, list[str]]] = {id: {} for id in file.targets}
     for id, substitute in file.substitutes.items():
         if substitute.target_id not in labels or id not in file.substitute_labels:
@@ -81,10 +83,11 @@ def read(path: Path) -> Dataset:
         targets=tuple(_target(path, file, id, labels[id]) for id in file.targets),
         checksum=hashlib.sha256(json.dumps(file.model_dump(), sort_keys=True).encode()).hexdigest(),
         protocol="strings as given",
+        format="swords",
     )
 
 
-def _parse(path: Path) -> _File:
+def read_json(path: Path, model: type[_Model], kind: str) -> _Model:
     check_file(path, _MOST_BYTES)
     data = path.read_bytes()
     if data.startswith(b"\x1f\x8b"):
@@ -98,11 +101,11 @@ def _parse(path: Path) -> _File:
         # Swords is published as one line of ASCII, which may pass the limit on a line's length.
         is_plain = data.isascii() and b"\0" not in data
         text = data if is_plain else "".join(decode_lines(io.BytesIO(data), path))
-        return _File.model_validate_json(text)
+        return model.model_validate_json(text)
     except ValidationError as error:
         problem = error.errors()[0]
         place = "".join(f"{part}: " for part in problem["loc"])
-        raise InputError(path, f"this is not a Swords file ({place}{problem['msg']}).") from None
+        raise InputError(path, f"this is not a {kind} ({place}{problem['msg']}).") from None
 
 
 def _target(path: Path, file: _File, id: str, labels: dict[str, list[str]]) -> Target:
@@ -126,23 +129,25 @@ def _target(path: Path, file: _File, id: str, labels: dict[str, list[str]]) -> T
         id=id,
         lemma=(target.extra and target.extra.coinco_lemma) or word.lower(),
         pos=_POS[target.pos],
-        tokens=treebank.escape([*first, "-".join(word.split()), *_TOKEN.findall(text[end:])]),
+        tokens=treebank.escape([*first, *word.split(), *_TOKEN.findall(text[end:])]),
         index=len(first),
+        length=len(word.split()),
         text=text,
         start=start,
         end=end,
         before=before,
         after=after,
-        before_tokens=tuple(map(_tokenised, before)),
-        after_tokens=tuple(map(_tokenised, after)),
+        before_tokens=_tokens(before),
+        after_tokens=_tokens(after),
         candidates=tuple(
-            Candidate(word=w, weight=_weight(given)) for w, given in sorted(labels.items())
+            VotedCandidate(word=w, weight=_weight(given), votes=len(given))
+            for w, given in sorted(labels.items())
         ),
     )
 
 
-def _tokenised(sentence: str) -> str:
-    return " ".join(treebank.escape(_TOKEN.findall(sentence)))
+def _tokens(sentences: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(token for text in sentences for token in treebank.escape(_TOKEN.findall(text)))
 
 
 def _weight(labels: list[str]) -> float:

@@ -1,25 +1,23 @@
-"""From what a user writes or passes, to a ranker."""
+"""From what a user writes or passes, to a ranker or a generator."""
 
 import inspect
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from cefrlp import plugins
 from cefrlp.errors import CefrlpError, missing_extra
-from cefrlp.protocols import Oracle, Ranker
+from cefrlp.protocols import Generator, Oracle, Ranker
 from cefrlp.records import Target
 
-RankerFunction = Callable[[Target], Sequence[float] | Mapping[str, float]]
 
+class _OfFunction:
+    """A function of one target, as a ranker or a generator."""
 
-class FunctionRanker:
-    """A function from a target to its candidates' scores, as a list or by word."""
-
-    def __init__(self, function: RankerFunction) -> None:
+    def __init__(self, function: Callable[[Target], Any]) -> None:
         self.function = function
         self.version = getattr(function, "version", None)
         self.fitted_on = getattr(function, "fitted_on", None)
@@ -27,45 +25,78 @@ class FunctionRanker:
     def score(self, targets: Sequence[Target]) -> list[Any]:
         return [self.function(target) for target in targets]
 
+    generate = score
 
-def find_ranker(spec: str, *, seed: int = 0) -> Ranker | Oracle:
+
+def find_ranker(spec: str, *, seed: int = 0, device: str | None = None) -> Ranker | Oracle:
     """The ranker that `NAME[:variant][@weights]` or `package.module:callable` names."""
-    head, _, weights = spec.partition("@")
-    name, _, variant = head.partition(":")
-    if name in plugins.names("rankers"):
-        found = plugins.load("rankers", name)
-    elif variant and re.fullmatch(r"\w+(\.\w+)*", name):
-        found, variant = _imported(name.removesuffix(".py"), variant), ""
-    else:
-        raise CefrlpError(
-            f"{name!r} is not among the rankers: {', '.join(plugins.names('rankers'))}. "
-            "Name your own as package.module:callable."
-        )
-    if _is_factory(found):
-        weights = str(Path(weights).expanduser()) if weights.startswith("~") else weights
-        try:
-            found = found(variant=variant or None, weights=weights or None, seed=seed)
-        except ModuleNotFoundError as error:
-            raise missing_extra(error) from None
-    elif variant or weights:
-        raise CefrlpError(f"{spec}: only a factory(variant, weights, seed) takes those.")
-    return as_ranker(found)
+    return as_ranker(_find("rankers", spec, seed, device))
+
+
+def find_generator(spec: str, *, seed: int = 0, device: str | None = None) -> Generator:
+    """The generator that is named as a ranker would be."""
+    return as_generator(_find("generators", spec, seed, device))
+
+
+def split_name(given: str | Path) -> tuple[str, str | None]:
+    """A system or its file, and the name that `NAME=` before it gives it in a report."""
+    match = re.fullmatch(r"([^=@]+)=(.+)", str(given))
+    if not match or Path(given).exists():
+        return str(given), None
+    return match[2].strip(), match[1].strip()
 
 
 def as_ranker(model: object) -> Ranker | Oracle:
     """A ranker from a ranker, its class, or a function of one target."""
+    wanted = "a score for each of target.candidates, or an object with score(targets)"
+    found: Ranker | Oracle = _as_system(model, Ranker | Oracle, "ranker", wanted)
+    return found
+
+
+def as_generator(model: object) -> Generator:
+    """A generator from a generator, its class, or a function of one target."""
+    wanted = "a list of words, best first, or an object with generate(targets)"
+    found: Generator = _as_system(model, Generator, "generator", wanted)
+    return found
+
+
+def _as_system(model: object, protocol: Any, kind: str, wanted: str) -> Any:
     if isinstance(model, type) and _takes(model):
         model = model()
     if not isinstance(model, type):
-        if isinstance(model, Ranker | Oracle):
+        if isinstance(model, protocol):
             return model
         if callable(model) and _takes(model, "target"):
-            return FunctionRanker(model)
+            return _OfFunction(model)
     raise CefrlpError(
-        f"{getattr(model, '__name__', type(model).__name__)} is not a ranker. Give a function that "
-        "takes a target and returns a score for each of target.candidates, or an object with "
-        "score(targets)."
+        f"{getattr(model, '__name__', type(model).__name__)} is not a {kind}. "
+        f"Give a function that takes a target and returns {wanted}."
     )
+
+
+def _find(group: plugins.Group, spec: str, seed: int, device: str | None) -> object:
+    head, _, weights = spec.partition("@")
+    name, _, variant = head.partition(":")
+    if name in plugins.names(group):
+        found = plugins.load(group, name)
+    elif variant and re.fullmatch(r"\w+(\.\w+)*", name):
+        found, variant = _imported(group, name.removesuffix(".py"), variant), ""
+    else:
+        raise CefrlpError(
+            f"{name!r} is not among the {group}: {', '.join(plugins.names(group))}. "
+            "Name your own as package.module:callable."
+        )
+    if not _is_factory(found):
+        if variant or weights:
+            raise CefrlpError(f"{spec}: only a factory(variant, weights, seed) takes those.")
+        return found
+    weights = str(Path(weights).expanduser()) if weights.startswith("~") else weights
+    takes_device = device and "device" in inspect.signature(found).parameters
+    placed = {"device": device} if takes_device else {}
+    try:
+        return found(variant=variant or None, weights=weights or None, seed=seed, **placed)
+    except ModuleNotFoundError as error:
+        raise missing_extra(error) from None
 
 
 def _takes(function: Callable[..., object], *arguments: object) -> bool:
@@ -81,10 +112,10 @@ def _is_factory(found: Any) -> bool:
         inspect.signature(found).bind(variant=None, weights=None, seed=0)
     except (TypeError, ValueError):
         return False
-    return isinstance(found, type) or not isinstance(found, Ranker | Oracle)
+    return isinstance(found, type) or not isinstance(found, Ranker | Oracle | Generator)
 
 
-def _imported(module: str, attribute: str) -> Any:
+def _imported(group: plugins.Group, module: str, attribute: str) -> Any:
     # As `python -m` does, so that a model.py in this folder is found.
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
@@ -94,8 +125,8 @@ def _imported(module: str, attribute: str) -> Any:
         if not f"{module}.".startswith(f"{error.name}."):
             raise CefrlpError(f"{module} needs {error.name}, which is not installed.") from None
         raise CefrlpError(
-            f"{module!r} is neither a module, here or installed, nor among the rankers: "
-            f"{', '.join(plugins.names('rankers'))}."
+            f"{module!r} is neither a module, here or installed, nor among the {group}: "
+            f"{', '.join(plugins.names(group))}."
         ) from None
     try:
         for part in attribute.split("."):

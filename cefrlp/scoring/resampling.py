@@ -2,6 +2,9 @@
 
 Targets of one lemma share their candidates, and are not independent. So whole lemmas are
 resampled: a percentile bootstrap for intervals, and approximate randomisation for tests.
+
+Values are a number for each target, whose mean is wanted, or a numerator and a denominator for
+each, whose sums make a ratio.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,39 +31,41 @@ class PairedTest:
 
 
 def interval(values: Floats, lemmas: Sequence[str], *, seed: int = 0) -> Interval | None:
-    """The 95% interval of the mean, leaving NaN out. `None` with fewer than two lemmas."""
-    sums, counts = _by_lemma(values, lemmas)
-    if len(sums) < 2:
-        return None
-    random = np.random.default_rng(seed)
-    both = sums + 1j * counts  # so that one look-up fetches the two
-    means = []
-    for rows in _blocks(RESAMPLES, len(sums)):
-        totals = both.take(random.integers(len(sums), size=(rows, len(sums)))).sum(axis=1)
-        means.append(totals.real / totals.imag)
-    low, high = np.percentile(np.concatenate(means), [2.5, 97.5])
-    return float(low), float(high)
+    """The 95% interval, leaving NaN out. `None` with fewer than two lemmas."""
+    return _percentiles(_resampled(*_by_lemma(values, lemmas), seed))
 
 
 def paired_test(
     first: Floats, second: Floats, lemmas: Sequence[str], *, seed: int = 0
 ) -> PairedTest:
     """Swap the two systems' values at random, lemma by lemma. A system against itself has p = 1."""
-    differences = np.asarray(first, dtype=float) - np.asarray(second, dtype=float)
-    sums, counts = _by_lemma(differences, lemmas)
-    if not len(sums):
+    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    # Adding 0 times the other's values leaves out a target that either lacks.
+    a, of_a = _by_lemma(first + 0 * second, lemmas)
+    b, of_b = _by_lemma(second + 0 * first, lemmas)
+    if not (of_a.any() or of_b.any()):
         raise ValueError("no target has a value from both systems")
-    observed = sums.sum()
-    # A swap that mirrors the observed difference must count, whatever the rounding.
-    bar = abs(observed) - 1e-9 * np.abs(sums).sum()
+
+    totals = np.array([[a.sum(), of_a.sum()], [b.sum(), of_b.sum()]])
+
+    def difference(moved: Floats) -> Floats:
+        """After these numerators and denominators, (swaps, 2), go from the first to the second."""
+        ours, theirs = totals[0] - moved, totals[1] + moved
+        return _ratio(*ours.T) - _ratio(*theirs.T)
+
+    observed = float(difference(np.zeros((1, 2)))[0])
+    gains = np.column_stack([a - b, of_a - of_b])
     random = np.random.default_rng(seed)
     extreme = 0
-    for rows in _blocks(PERMUTATIONS, len(sums)):
-        swapped = random.integers(2, size=(rows, len(sums)), dtype=np.bool_)
-        extreme += int((np.abs(observed - 2 * (swapped.astype(float) @ sums)) >= bar).sum())
+    for rows in _blocks(PERMUTATIONS, len(a)):
+        swapped = random.integers(2, size=(rows, len(a)), dtype=np.bool_)
+        # A swap that mirrors the observed difference must count, whatever the rounding.
+        extreme += int(
+            (abs(difference(swapped.astype(float) @ gains)) >= abs(observed) - 1e-9).sum()
+        )
     return PairedTest(
-        difference=float(observed / counts.sum()),
-        ci95=interval(differences, lemmas, seed=seed),
+        difference=observed,
+        ci95=_percentiles(_resampled(a, of_a, seed) - _resampled(b, of_b, seed)),
         p=(extreme + 1) / (PERMUTATIONS + 1),
     )
 
@@ -73,11 +78,35 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _by_lemma(values: Floats, lemmas: Sequence[str]) -> tuple[Floats, Floats]:
-    """The sum and the count of each lemma's defined values, in the lemmas' alphabetical order."""
+    """Each lemma's numerator and denominator, in the lemmas' alphabetical order."""
     values = np.asarray(values, dtype=float)
-    defined = ~np.isnan(values)
+    above, below = values.T if values.ndim == 2 else (values, np.ones(len(values)))
+    defined = ~np.isnan(above)
     _, groups = np.unique(np.asarray(lemmas, dtype=object)[defined], return_inverse=True)
-    return np.bincount(groups, values[defined]).astype(float), np.bincount(groups).astype(float)
+    sums, counts = (np.bincount(groups, part[defined]).astype(float) for part in (above, below))
+    return sums, counts
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return above / np.where(below, below, 1)
+
+
+def _resampled(sums: Floats, counts: Floats, seed: int) -> Floats:
+    """The ratio in each resample of the lemmas. With fewer than two there is none."""
+    if len(sums) < 2:
+        return np.empty(0)
+    random = np.random.default_rng(seed)
+    both = sums + 1j * counts  # so that one look-up fetches the two
+    draws = (random.integers(len(sums), size=(n, len(sums))) for n in _blocks(RESAMPLES, len(sums)))
+    totals = np.concatenate([both.take(drawn).sum(axis=1) for drawn in draws])
+    return _ratio(totals.real, totals.imag)
+
+
+def _percentiles(ratios: Floats) -> Interval | None:
+    if not len(ratios):
+        return None
+    low, high = np.percentile(ratios, [2.5, 97.5])
+    return float(low), float(high)
 
 
 def _blocks(rows: int, columns: int) -> Iterator[int]:

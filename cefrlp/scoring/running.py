@@ -12,7 +12,7 @@ from cefrlp import __version__
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.protocols import Oracle, Ranker
-from cefrlp.records import Candidate, Target, unranked_weight
+from cefrlp.records import Target, unranked_weight
 from cefrlp.scoring.cache import AnswerCache, digest
 from cefrlp.scoring.gap import Floats, Measures, Rows, measure
 
@@ -37,8 +37,7 @@ def blind(target: Target) -> Target:
 
     A release lists candidates best first, and that order would give the answer away.
     """
-    ordered = sorted(target.candidates, key=lambda candidate: candidate.word)
-    bare = (Candidate(word=c.word, level=c.level, origin=c.origin) for c in ordered)
+    bare = sorted(target.without_weights().candidates, key=lambda candidate: candidate.word)
     shown = {name: getattr(target, name) for name in _TARGET_FIELDS}
     return Target(**shown, candidates=tuple(bare))
 
@@ -60,27 +59,34 @@ def run(
 
     With `cache`, a ranker that has a `version` scores only what it has not scored before.
     """
-    version = getattr(ranker, "version", None)
-    store = AnswerCache("scores", (name, version, seed, __version__)) if cache and version else None
-    scores: list[list[float]] = []
-    for first in track(range(0, len(targets), BATCH), f"Scoring with {name}"):
-        batch = targets[first : first + BATCH]
-        shown = [blind(target) for target in batch]
-        offers = remembered(partial(_ask, ranker, name=name), shown, store)
-        scores += _best(batch, [_in_order(*pair) for pair in zip(batch, offers, strict=True)])
-    return scores
+    shown = [blind(target) for target in targets]
+    ask = partial(_ask, ranker, name=name)
+    offers = answers_of(ranker, ask, shown, "scores", name=name, seed=seed, cache=cache)
+    return _best(targets, [_in_order(*pair) for pair in zip(targets, offers, strict=True)])
 
 
-def remembered(
-    ask: Callable[[list[Target]], list[Any]], targets: list[Target], store: AnswerCache | None
+def answers_of(
+    system: object,
+    ask: Callable[[list[Target]], list[Any]],
+    targets: list[Target],
+    kind: str,
+    *,
+    name: str,
+    seed: int,
+    cache: bool,
 ) -> list[Any]:
-    """An answer for each target, asking only about those that the store does not hold."""
-    if store is None:
-        return ask(targets)
-    keys = [digest(target) for target in targets]
-    if new := {key: t for key, t in zip(keys, targets, strict=True) if key not in store}:
-        store.keep(dict(zip(new, ask(list(new.values())), strict=True)))
-    return [store[key] for key in keys]
+    """An answer for each target. `ask` gets them in batches, less those that the cache holds."""
+    version = getattr(system, "version", None)
+    store = AnswerCache(kind, (name, version, seed, __version__)) if cache and version else None
+    keys = list(map(str, range(len(targets))) if store is None else map(digest, targets))
+    known = {} if store is None else store
+    new = {key: target for key, target in zip(keys, targets, strict=True) if key not in known}
+    waiting = list(new)
+    for first in track(range(0, len(new), BATCH), f"Running {name}"):
+        batch = waiting[first : first + BATCH]
+        found = zip(batch, ask([new[key] for key in batch]), strict=True)
+        (known.update if store is None else store.keep)(dict(found))
+    return [known[key] for key in keys]
 
 
 def _ask(ranker: Ranker | Oracle, targets: list[Target], name: str) -> list[Alternatives]:

@@ -64,7 +64,9 @@ def test_markdown_tables_keep_their_shape(report, tmp_path):
 def test_latex_tables_keep_their_shape(report, tmp_path):
     text = written(report, tmp_path / "report.tex")
     assert r"\textless{}b\textgreater{}[red]a\_b\textbar{}50\%\&\textbackslash{}x" in text
-    tables = re.findall(r"\\begin\{tabular\}\{(\w+)\}(.*?)\\end\{tabular\}", text, re.DOTALL)
+    tables = re.findall(
+        r"\\begin\{tabular\}\{@\{\}(\w+)@\{\}\}(.*?)\\end\{tabular\}", text, re.DOTALL
+    )
     assert len(tables) == 8
     for columns, body in tables:
         rows = [row for row in body.splitlines() if " & " in row]
@@ -87,9 +89,13 @@ def test_the_page_stands_alone(report, tmp_path, chromium):
     assert requests == [path.as_uri()]
     assert page.locator("figure svg").count() == 3
     assert page.locator("figure svg").first.bounding_box()["width"] > 400
+    assert "GAP, generalized average precision" in page.inner_text("body")
     assert "<b>[red]a_b" in page.locator("figure svg").first.text_content()
     assert page.locator("img, script").count() == 0
     best, worst = page.locator("details[open] .pair > div").all()[:2]
     assert best.locator("li").first.inner_text() == f"{MARKUP} (8)"
     assert worst.locator("li").first.inner_text() == f"{MARKUP} (0)"
     assert best.locator("mark").first.inner_text() == "big"
+    page.set_viewport_size({"width": 360, "height": 700})
+    too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).length"
+    assert page.locator("html, .wide, figure").evaluate_all(too_wide) == 0

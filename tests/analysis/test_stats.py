@@ -40,10 +40,10 @@ def test_what_is_unknown_or_undefined_is_said():
 
 
 def test_reproduce_runs_what_it_can(data, monkeypatch):
-    def only_context2vec(spec, seed):
+    def only_context2vec(spec, options):
         if spec != "context2vec@mine":
             raise CefrlpError(f"train {spec} first")
-        return named_ranker(alphabetical, seed, spec)
+        return named_ranker(alphabetical, options, spec)
 
     monkeypatch.setattr(reproduction, "named_ranker", only_context2vec)
     found = reproduction.reproduce(["context2vec@mine"], sample=30)

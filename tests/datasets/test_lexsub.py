@@ -89,3 +89,28 @@ def test_any_edit_is_read_or_refused(tmp_path_factory, suffix, start, length, ne
     write(folder, **{suffix: FILES[suffix][:start] + new + FILES[suffix][start + length :]})
     with suppress(InputError):
         assert all(t.word == t.words[t.index] != "" for t in load(folder))
+
+
+def test_a_folder_of_two_benchmarks(tmp_path, cli):
+    for name in ("sea", "mail"):
+        (tmp_path / f"{name}.gold.candidates").write_text(FILES["candidates"])
+        (tmp_path / f"{name}_all.preprocessed").write_text(FILES["preprocessed"], encoding="utf-8")
+        (tmp_path / f"{name}_all.gold").write_text(FILES["gold"].replace("3", str(len(name))))
+    assert weights(load(tmp_path / "mail_all.preprocessed"))[0]["still"] == 4
+    assert weights(load(tmp_path / "sea.gold.candidates"))[0]["still"] == 3
+    with pytest.raises(InputError, match="holds 2 datasets; give one of its files: mail_all"):
+        load(tmp_path)
+    results = cli("bench", tmp_path, "-r", "random", "--json").json["results"]
+    assert [result["dataset"] for result in results] == ["mail_all", "sea_all"]
+
+
+def test_numbers_as_a_spreadsheet_saves_them(tmp_path):
+    clean = load(write(tmp_path)).targets
+    saved = FILES["preprocessed"].replace("\t2\t1\t", "\t2.0\t1E+00\t")
+    assert load(write(tmp_path, preprocessed=saved)).targets == clean
+
+
+def test_semevals_xml_is_named_as_unread(tmp_path):
+    (tmp_path / "task.xml").write_text("<corpus/>")
+    with pytest.raises(InputError, match="XML is not read"):
+        load(tmp_path / "task.xml")

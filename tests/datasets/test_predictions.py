@@ -104,7 +104,8 @@ def test_a_blank_comes_back_by_item_whatever_became_of_its_text(tmp_path, suffix
     rows = [row.cells for row in read_table(path, ["item", "candidate", "score"])]
     assert [row["candidate"] for row in rows] == ["-ish", "1/2", "=1+1", "FALSE", 'a,"b', "false"]
     assert rows[0]["sentence"][int(rows[0]["start"]) : int(rows[0]["end"])] == "big"
-    filled = [row | {"candidate": "FALSE", "score": n} for n, row in enumerate(rows)]
+    changed = ["#NAME?", "2-Jan", "2", "FALSE", "a,b", "FALSE"]
+    filled = [row | {"candidate": changed[n], "score": n} for n, row in enumerate(rows)]
     write_table(path, list(rows[0]), filled[::-1])
     assert read_predictions(path, AWKWARD) == [[5, 3, 2, 0, 1, 4]]
 
@@ -117,3 +118,21 @@ def test_a_blank_holds_no_formula(tmp_path):
 
 def test_a_guarded_word_is_found_without_its_item(read):
     assert read("target,candidate,score\n1,'@card@,2\n", dataset(target(1, {"@card@": 1}))) == [[2]]
+
+
+@pytest.mark.parametrize("order", [[1, 0, 2, 3, 4, 5, 6], [3, 1, 2, 0, 4, 5, 6]])
+def test_rows_pasted_beside_other_items_are_refused(tmp_path, order):
+    write_blank(DATA, path := tmp_path / "blank.csv")
+    rows = [row.cells for row in read_table(path, ["item"])]
+    pasted = [
+        rows[n] | {"item": row["item"], "score": n} for n, row in zip(order, rows, strict=True)
+    ]
+    write_table(path, list(rows[0]), pasted)
+    with pytest.raises(InputError, match=r"line 2: the item .* is 'NA' of target 1, but its row"):
+        read_predictions(path, DATA)
+
+
+def test_a_stray_space_is_forgiven_unless_it_makes_a_phrase(read):
+    single = replace(DATA, protocol="single words")
+    assert read(CLEAN.replace("null", "null "), single) == SCORES
+    assert read(CLEAN.replace("1,null", "1,null ,9\n1,null"), single) == SCORES

@@ -34,7 +34,7 @@ def test_a_target_in_its_sentence(tmp_path):
     assert target.text == "Mr. Lee didn't mend the “old” roof (yet)."
     assert target.word == target.tokens[target.index] == target.lemma == "mend"
     assert " ".join(target.tokens).endswith("did n't mend the `` old '' roof -LRB- yet -RRB- .")
-    assert (target.before, target.after_tokens) == (("Rain fell.",), ("It leaked .",))
+    assert (target.before, target.after_tokens) == (("Rain fell.",), ("It", "leaked", "."))
     assert {c.word: c.weight for c in target.candidates} == {"fix": 2 / 3, "heal": 0, "sew up": 0}
 
 

@@ -1,0 +1,170 @@
+"""Files of a system's free substitutes: each benchmark's own submission format, or a table."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from cefrlp.datasets.prolex import listed
+from cefrlp.datasets.swords import read_json
+from cefrlp.errors import InputError
+from cefrlp.files.table_writer import write_table
+from cefrlp.files.tables import Row, read_table
+from cefrlp.files.text import check_file, read_lines
+from cefrlp.records import Dataset, Target
+
+_ALIASES = {"target_word": "word", "complex_word": "word", "target_id": "target", "id": "target"}
+_HEADERS = [
+    (*key, answers)
+    for key in (("target",), ("sentence", "word"))
+    for answers in ("substitutes", "substitute", "candidate")
+]
+_SEMEVAL = re.compile(r"\s*([^\t]+?)\.[a-z](?:\.[a-z])? +(\S+) +(:::?)(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """Each target's substitutes, best first. `task` is `best` or `oot` for a SemEval file."""
+
+    answers: list[list[str]]
+    task: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Line:
+    """What a line says of a target, which it names by `id`, or by `sentence` and `word`."""
+
+    number: int | None = None
+    id: str = ""
+    sentence: str = ""
+    word: str = ""
+    scored: list[tuple[str, float]] = field(default_factory=list)
+    whole: bool = True  # or else further lines may add to it
+    task: str = ""
+
+
+class _SwordsResult(BaseModel):
+    substitutes: dict[str, list[tuple[str, float]]]
+
+
+def write_blank(dataset: Dataset, path: Path) -> int:
+    """Write a row for each target with an empty `substitutes` cell, and return their number."""
+    columns = ("target", "substitutes", "lemma", "pos", "word", "start", "end", "sentence")
+    rows = ((t.id, None, t.lemma, t.pos.value, t.word, t.start, t.end, t.text) for t in dataset)
+    write_table(path, columns, (dict(zip(columns, row, strict=True)) for row in rows))
+    return len(dataset)
+
+
+def read_substitutes(path: Path, dataset: Dataset) -> Submission:
+    """A target that the file leaves out has no substitutes. Equal scores keep the file's order."""
+    targets, tasks = _Targets(dataset), set()
+    scored: dict[str, list[tuple[str, float]]] = {}
+    for line in _lines(path):
+        if not (named := targets.named_by(line)):
+            if dataset.partial:
+                continue
+            which = line.id or f"{line.word} in {line.sentence:.50}"
+            which += f" ({line.word})" if line.id and line.word else ""
+            remedy = "`cefrlp blank --substitutes` lists its targets"
+            raise InputError(path, f"{dataset.name} has no target {which}; {remedy}.", line.number)
+        # A word can stand twice in a sentence. Such targets take their lines in order.
+        target = next((t for t in named if t.id not in scored or not line.whole), None)
+        if target is None:
+            problem = f"target {named[0].id} ({named[0].word}) has a second line; remove one."
+            raise InputError(path, problem, line.number)
+        scored.setdefault(target.id, []).extend(line.scored)
+        tasks.add(line.task)
+    if len(tasks) > 1:
+        raise InputError(path, "it mixes lines for best (::) and oot (:::); part them.")
+    if not any(scored.values()):
+        raise InputError(path, f"it has no substitutes for any target of {dataset.name}.")
+    ranked = (sorted(scored.get(target.id, ()), key=lambda pair: -pair[1]) for target in dataset)
+    return Submission([[word for word, _ in pairs if word] for pairs in ranked], tasks.pop())
+
+
+def _letters(text: str) -> str:
+    """What is left of a text however it was tokenised, quoted or marked."""
+    return re.sub(r"-[lr][rsc]b-|[\W_]", "", text.casefold())
+
+
+class _Targets:
+    def __init__(self, dataset: Dataset) -> None:
+        self.by_id = {target.id: target for target in dataset}
+        self.by_text: dict[tuple[str, str], list[Target]] = defaultdict(list)
+        for target in dataset:
+            self.by_text[_letters(target.text), _letters(target.word)].append(target)
+
+    def named_by(self, line: _Line) -> Sequence[Target]:
+        """Nothing where the id and the text disagree, as when one column alone was sorted."""
+        by_text = self.by_text.get((_letters(line.sentence), _letters(line.word or line.id)), [])
+        if not (target := self.by_id.get(line.id)):
+            return by_text
+        if by_text:
+            return [target] if target in by_text else []
+        fits = not line.word or _letters(line.word) in map(_letters, (target.word, target.lemma))
+        return [target] if fits else []
+
+
+def _lines(path: Path) -> Iterator[_Line]:
+    check_file(path)
+    if path.name.lower().endswith((".json", ".json.gz")):
+        return _swords_lines(path)
+    if path.suffix.lower() not in (".xlsx", ".parquet", ".zip") and any(
+        map(_SEMEVAL.match, islice(read_lines(path), 5))
+    ):
+        return _semeval_lines(path)
+    for columns in _HEADERS:
+        with suppress(InputError):
+            next(read_table(path, columns, aliases=_ALIASES), None)
+            return (
+                _table_line(r, columns[-1]) for r in read_table(path, columns, aliases=_ALIASES)
+            )
+    return _tsar_lines(path)
+
+
+def _swords_lines(path: Path) -> Iterator[_Line]:
+    for id, scored in read_json(path, _SwordsResult, "file of Swords results").substitutes.items():
+        if any(math.isnan(score) for _, score in scored):
+            raise InputError(path, f"a score for target {id} is NaN; give a number.")
+        yield _Line(id=id, scored=scored)
+
+
+def _semeval_lines(path: Path) -> Iterator[_Line]:
+    for number, text in enumerate(read_lines(path), 1):
+        if match := _SEMEVAL.match(text):
+            lemma, id, mark, answers = match.groups()
+            scored = [(answer.strip(), 0.0) for answer in answers.split(";")]
+            task = "best" if mark == "::" else "oot"
+            yield _Line(number=number, id=id, word=lemma, scored=scored, task=task)
+        elif text.strip():
+            raise InputError(path, "a line reads: bright.a 1 :: clever;smart", number)
+
+
+def _tsar_lines(path: Path) -> Iterator[_Line]:
+    for row in read_table(path, ("sentence", "word", "answer"), headerless=True):
+        if " " not in row["sentence"] or _letters(row["word"]) not in _letters(row["sentence"]):
+            raise row.error(
+                "this is neither a sentence, its word and substitutes between tabs, nor a row of "
+                "a table with the columns target and substitutes."
+            )
+        scored = [(cell, 0.0) for name, cell in row.cells.items() if name.startswith("answer")]
+        yield _Line(number=row.line, sentence=row["sentence"], word=row["word"], scored=scored)
+
+
+def _table_line(row: Row, column: str) -> _Line:
+    if whole := column == "substitutes":
+        scored = [(word, 0.0) for word in listed(row, column)]
+    elif not row[column]:
+        scored = []
+    elif "score" in row.cells:
+        scored = [(row[column], row.number("score"))]
+    else:
+        scored = [(row[column], -row.number("rank") if "rank" in row.cells else 0.0)]
+    id, sentence, word = row.id("target"), row["sentence"], row["word"]
+    return _Line(number=row.line, id=id, sentence=sentence, word=word, scored=scored, whole=whole)

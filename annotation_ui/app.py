@@ -58,7 +58,7 @@ def _route(project: Project) -> None:
     elif link.role is Role.CURATOR:
         from .curating import navigation
 
-        navigation.show(project)
+        navigation.show(project, link.name)
     elif "page" in st.query_params:
         message("For curators only", "This link does not open the curator's pages.")
     elif link.annotator_id is None:

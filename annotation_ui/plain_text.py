@@ -49,7 +49,13 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         return "<tr>" + "".join(f"<{tag}>{escape(shown(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
-    st.html(f'<div class="cefrlp-table"><table>{line("th", columns)}{body}</table></div>')
+    st.html(
+        f'<div class="cefrlp-table" tabindex="0"><table>{line("th", columns)}{body}</table></div>'
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shown(value: object) -> str:

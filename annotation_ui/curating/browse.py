@@ -8,38 +8,46 @@ import streamlit as st
 from cefrlp.datasets.counts import count
 from cefrlp.datasets.loading import load
 from cefrlp.errors import InputError
+from cefrlp.files.replacing import RELEASE
 from cefrlp.project import Project
 from cefrlp.records import Dataset, Level, Pos, Target
 
-from ..plain_text import note, table, target_passage
-from .widgets import figures, page_of, pos_name, title
+from ..plain_text import counted, note, shown, table, target_passage
+from .widgets import figures, held, pos_name
 
 _PAGE = 10
-_ORIGINAL = "cefr-lp"
+_ORIGINAL, _UPLOAD = "The original CEFR-LP", "Upload one"
 
 
 def show(project: Project) -> None:
-    left, right = st.columns(2)
-    names = [*sorted(path.name for path in project.folder.glob("*.zip")), _ORIGINAL]
-    name = left.selectbox("A release in the project's folder, or the original", names, None)
-    upload = right.file_uploader("Or upload one", type="zip")
+    names = held("releases", lambda: _releases(project))
+    name = st.selectbox("A release", [*names, _ORIGINAL, _UPLOAD], None)
+    upload = st.file_uploader("The release to upload", type="zip") if name == _UPLOAD else None
     if upload:
         dataset = _uploaded(upload.getvalue(), upload.name)
     elif name == _ORIGINAL:
-        dataset = _stored(name, 0)
-    elif name:
+        dataset = _stored("cefr-lp", 0)
+    elif name in names:
         dataset = _stored(str(project.folder / name), (project.folder / name).stat().st_mtime_ns)
     else:
-        return
+        return None
     counts = count(dataset)
     figures({"Targets": counts.targets, "Lemmas": counts.lemmas, "Candidates": counts.candidates})
     st.text(f"Annotators: {', '.join(dataset.annotator_kinds)}")
     found = _filtered(dataset)
     if not found:
         return note("No target matches.")
-    for target in found[page_of(len(found), _PAGE, "targets", "browse page")]:
+    # Another release, or another search, starts on its own first page.
+    key = f"page {hash((dataset.checksum, *(target.id for target in found)))}"
+    page = st.pagination(-(-len(found) // _PAGE), max_visible_pages=5, key=key)
+    st.caption(counted(len(found), "target"))
+    for target in found[(page - 1) * _PAGE : page * _PAGE]:
         with st.container(border=True):
             _target(target)
+
+
+def _releases(project: Project) -> list[str]:
+    return sorted(path.name for path in project.folder.glob("*.zip") if RELEASE.matches(path))
 
 
 def _filtered(dataset: Dataset) -> list[Target]:
@@ -56,7 +64,7 @@ def _filtered(dataset: Dataset) -> list[Target]:
 
 
 def _target(target: Target) -> None:
-    st.text(title(target))
+    st.text(f"Target {target.id}: {target.lemma} ({pos_name(target.pos)}, {shown(target.level)})")
     target_passage(target)
     rows = (
         (

@@ -1,52 +1,75 @@
-"""The row of pages. The page is part of the link, so that a reload keeps it and the token."""
+"""The row of pages. The address says which is shown, so Back, reloads and bookmarks work."""
+
+from functools import cache
+from importlib.resources import files
 
 import streamlit as st
 
 from cefrlp.errors import CefrlpError, missing_extra
 from cefrlp.project import Project
 
-from ..plain_text import note
-from . import annotators, browse, disputes, progress, release, trying, vetting, widgets
+from . import (
+    annotators,
+    browse,
+    disputes,
+    links,
+    progress,
+    release,
+    targets,
+    trying,
+    vetting,
+    widgets,
+)
 
 PAGES = {
     "progress": progress.show,
+    "targets": targets.show,
     "vet": vetting.show,
+    "links": links.show,
     "annotators": annotators.show,
     "disputes": disputes.show,
     "release": release.show,
     "browse": browse.show,
     "try": trying.show,
 }
-_STYLE = """<style>
-[data-testid=stMainBlockContainer][data-testid] { max-width: 72rem; }
-.cefrlp-table { overflow-x: auto; }
-.cefrlp-table table { width: 100%; border-collapse: collapse; font-size: .9rem; }
-.cefrlp-table :is(th, td) { padding: .3em .6em; text-align: left; }
-.cefrlp-table tr { border-bottom: 1px solid #8883; }
-</style>"""
 
 
-def show(project: Project) -> None:
-    st.html(_STYLE)
-    asked = st.query_params.get("page", "")
-    st.session_state.setdefault("page", asked if asked in PAGES else "progress")
+def show(project: Project, curator: str) -> None:
+    state, asked = st.session_state, st.query_params.get("page", "")
+    page = asked if asked in PAGES else "progress"
+    if state.get("shown") != page:
+        widgets.refresh()
+        state.pop("invited", None)
+    state.curator, state.page, state.shown = curator, page, page
+    st.html(_style())
+    st.set_page_config(page_title=f"{page.capitalize()} · cefrlp")
     st.segmented_control(
         "Page",
         list(PAGES),
         format_func=str.capitalize,
         key="page",
         required=True,
-        on_change=widgets.refresh,
+        on_change=_turn,
         label_visibility="collapsed",
+        wrap=False,
     )
-    page: str = st.session_state.page
-    if page != asked:
-        st.query_params["page"] = page
-    with st.container():
-        widgets.show_outcome()
+    done = state.pop("outcome", None)
     try:
-        PAGES[page](project)
+        with st.container(key=f"page-{page}"):
+            PAGES[page](project)
     except (CefrlpError, OSError) as error:
-        note(str(error), bad=True)
+        widgets.outcome(str(error), bad=True)
     except ModuleNotFoundError as error:
-        note(str(missing_extra(error)), bad=True)
+        widgets.outcome(str(missing_extra(error)), bad=True)
+    else:
+        if done:
+            widgets.outcome(done)
+
+
+def _turn() -> None:
+    st.query_params.from_dict({"token": st.query_params["token"], "page": st.session_state.page})
+
+
+@cache
+def _style() -> str:
+    return f"<style>{files(__package__).joinpath('pages.css').read_text(encoding='utf-8')}</style>"

@@ -1,21 +1,19 @@
-"""Consolidating, and downloading the release."""
-
-from pathlib import Path
-from tempfile import TemporaryDirectory
+"""The weights so far, and the release to download."""
 
 import streamlit as st
 
 from cefrlp.curation.consolidating import consolidate
+from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
-from cefrlp.records import AnnotatorKind
-from cefrlp.release.exporting import export
 
+from ..jobs import Job
 from ..plain_text import note
-from .widgets import chart, figures
+from .job_panel import show_job
+from .widgets import bars, figures, held, outcome
 
 
 def show(project: Project) -> None:
-    result = consolidate(project)
+    result = held("consolidation", lambda: consolidate(project))
     if not result.sets:
         return note("No annotation set is complete yet, so there is nothing to release.")
     figures(
@@ -27,13 +25,11 @@ def show(project: Project) -> None:
             "Kappa after the drop": result.kappa_after,
         }
     )
-    chart(result.weights, "Weight", "Candidates")
-    if not st.button("Build the release", type="primary"):
-        return
-    with st.spinner("Building"), TemporaryDirectory() as folder:
-        made = export(project, Path(folder, "release.zip"))
-        content = made.path.read_bytes()
-    note(f"{made.targets:,} targets in {made.sets:,} sets. Licence: {made.licence}.")
-    if others := [kind for kind in made.annotator_kinds if kind is not AnnotatorKind.PERSON]:
-        note(f"This release has {' and '.join(others)} annotators, and says so.", bad=True)
-    st.download_button("Download", content, made.path.name, "application/zip", on_click="ignore")
+    if st.button("Build the release", type="primary"):
+        job = Job("export")
+        try:
+            job.start(project, [job.path("release.zip")])
+        except CefrlpError as error:
+            outcome(str(error), bad=True)
+    bars("Candidates by weight", result.weights)
+    show_job(project)

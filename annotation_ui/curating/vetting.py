@@ -1,52 +1,93 @@
 """Vetting drafts before they are paid for."""
 
-import streamlit as st
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import ClassVar
 
-from cefrlp.curation.vetting import Edit, draft_targets, typed_edits, vet
+from cefrlp.curation.vetting import Edit, revise, typed_edits, undo, vetted_target
+from cefrlp.curation.worklists import Listed, doubts, drafts_by_doubt, reread
 from cefrlp.project import Project
-from cefrlp.records import Level, Target
+from cefrlp.records import Level
 
-from ..plain_text import note, shown, target_passage
-from .widgets import changing, held, page_of, title
-
-_PAGE = 5
+from ..plain_text import counted
+from .workbench.desk import Action, Desk
+from .workbench.mounting import show_desk
 
 
 def show(project: Project) -> None:
-    drafts = held("drafts", lambda: draft_targets(project))
-    if not drafts:
-        return note("No set is a draft. A target of an open set can be withdrawn in Disputes.")
-    found = drafts[page_of(len(drafts), _PAGE, "draft targets", "vet page")]
-    st.caption("Save this page before you turn to another.")
-    with st.form("vet", border=False):
-        edits = [edit for target in found for edit in _ask(project, target)]
-        if st.form_submit_button("Save this page", type="primary"):
-            with changing("Your edits are saved, and the drafts are packed again."):
-                vet(project, edits)
+    show_desk(project, VetDesk)
 
 
-def _ask(project: Project, target: Target) -> list[Edit]:
-    levels = {candidate.word: candidate.level for candidate in target.candidates}
-    # A changed target gets fresh widgets.
-    key = f"{target.id} {hash((target.level, target.candidates))}"
-    with st.container(border=True):
-        st.text(title(target))
-        target_passage(target)
-        kept = st.multiselect(
-            "Candidates",
-            list(levels),
-            list(levels),
-            format_func=lambda word: f"{word} {shown(levels[word])}",
-            key=f"kept {key}",
-        )
-        wide, middle, last = st.columns([3, 1, 1], vertical_alignment="bottom")
-        label = "Add candidates, or correct their levels"
-        typed = wide.text_input(label, placeholder="vast, ample C1", key=f"typed {key}")
-        index = list(Level).index(target.level) if target.level else None
-        level = middle.selectbox("Target's level", list(Level), index, key=f"level {key}")
-        if last.checkbox("Remove target", key=f"removed {key}"):
-            return [Edit(action="remove", target=int(target.id))]
-    id = int(target.id)
-    edits = [Edit(action="level", target=id, level=Level(level))] if level else []
-    edits += [Edit(action="remove", target=id, candidate=w) for w in levels if w not in kept]
-    return [*edits, *typed_edits(id, typed)]
+def _to_vet(it: Listed) -> bool:
+    return not (it.target.vetted or it.target.withdrawn or it.target.opened)
+
+
+class VetDesk(Desk):
+    page = "vet"
+    views: ClassVar[Mapping[str, Callable[[Listed], object]]] = {
+        "to vet": _to_vet,
+        "doubtful": lambda it: _to_vet(it) and doubts(it.target),
+        "vetted": lambda it: it.target.vetted and not it.target.withdrawn,
+        "removed": lambda it: it.target.withdrawn,
+    }
+    badges = ("doubtful", "vetted", "removed")
+    nothing = (
+        "No set is a draft. Add targets on the Targets page, or withdraw a target of an open set "
+        "in Disputes."
+    )
+
+    def read_list(self) -> list[Listed]:
+        return drafts_by_doubt(self.project)
+
+    def summary(self) -> str:
+        left = sum(map(_to_vet, self.listed.values()))
+        return f"{left:,} of {counted(len(self.listed), 'target')} left to vet"
+
+    def card(self) -> dict[str, object]:
+        reread(self.project, listed := self.listed[self.current])
+        target, removed = vetted_target(self.project, self.current)
+        overview = listed.target
+        return dict(target=target, removed=removed, overview=overview, doubts=doubts(overview))
+
+    def change(self, action: Action) -> None:
+        edits, text = self._edits(action)
+        done, changes = revise(self.project, edits)
+        if done.targets_removed and action.word:
+            text = f"Removed target {action.target}, since “{action.word}” was its last candidate."
+        elif action.name == "add" and not done.candidates_added:
+            text = f"Changed a level: {action.value}."
+        for change in changes:
+            self.did(action.target, text, partial(undo, self.project, change))
+        if action.name == "keep":
+            self._go_on()
+        elif not changes and self.listed[action.target].target.withdrawn:
+            self.say(f"Target {action.target} is removed. Put it back to change it.")
+        elif not changes:
+            self.say("That is so already, so nothing has changed.")
+
+    def _edits(self, action: Action) -> tuple[list[Edit], str]:
+        """The edits that an action stands for, and the words that confirm them."""
+        id, word = action.target, action.word
+        name = f"“{word}”" if word else f"target {id} ({self.listed[id].target.lemma})"
+        match action.name:
+            case "keep":
+                return [Edit(action="keep", target=id)], f"Kept {name}."
+            case "remove":
+                return [Edit(action="remove", target=id, candidate=word)], f"Removed {name}."
+            case "put back":
+                return [Edit(action="put back", target=id, candidate=word)], f"Put back {name}."
+            case "level":
+                level = Level.__members__.get(action.value)
+                edit = Edit(action="level", target=id, candidate=word, level=level)
+                return [edit], f"The level of {name} is now {level}."
+        edits = list(typed_edits(id, action.value))
+        return edits, f"Added {', '.join(f'“{edit.candidate}”' for edit in edits)}."
+
+    def _go_on(self) -> None:
+        """To the next target that is left to vet, and from the list's end back to any before."""
+        after = self.position + 1
+        ids = (*self.shown[after:], *self.shown[:after])
+        if found := next((id for id in ids if _to_vet(self.listed[id])), None):
+            self.go(found)
+        else:
+            self.say(f"{self.said} Every target in this list is vetted.".strip())

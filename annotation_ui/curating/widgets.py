@@ -1,19 +1,22 @@
-"""What the curator's pages share."""
+"""What the curator's pages share. Charts are plain HTML, so no page waits for charting code."""
 
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from cefrlp.errors import CefrlpError
-from cefrlp.records import Pos, Target
+from cefrlp.files.table_writer import write_table
+from cefrlp.records import Pos
 
-from ..plain_text import note, shown
+from ..plain_text import shown
 
 T = TypeVar("T")
-
-_COLOUR = "#4b87ee"
 
 
 def held(key: object, read: Callable[[], T]) -> T:
@@ -28,78 +31,59 @@ def refresh() -> None:
     st.session_state.pop("held", None)
 
 
+def fresh(name: str) -> str:
+    """A key for a widget that each change empties, so that what was typed serves only once."""
+    return f"{name} {st.session_state.get('changes', 0)}"
+
+
 @contextmanager
 def changing(done: str) -> Iterator[None]:
-    """Make a change, and draw the page anew. A refusal is shown in place, and keeps the form."""
+    """Make a change, and draw the page anew. A refusal keeps what was typed."""
     try:
         yield
     except CefrlpError as error:
-        note(str(error), bad=True)
+        outcome(str(error), bad=True)
     else:
         st.session_state.outcome = done
+        st.session_state.changes = st.session_state.get("changes", 0) + 1
         refresh()
         st.rerun()
 
 
-def show_outcome() -> None:
-    if outcome := st.session_state.pop("outcome", None):
-        note(outcome)
+def outcome(text: str, *, bad: bool = False) -> None:
+    """A confirmation or a refusal, fixed inside the window."""
+    # The time makes the same words a new element, which is shown again.
+    attributes = f'role="{"alert" if bad else "status"}" data-time="{time.time()}"'
+    st.html(f'<p class="cefrlp-outcome" {attributes}>{escape(text)}</p>')
 
 
 def figures(values: Mapping[str, object]) -> None:
-    for column, (name, value) in zip(st.columns(len(values)), values.items(), strict=True):
-        column.metric(name, shown(value))
+    parts = (
+        f"<div><dt>{escape(name)}</dt><dd>{escape(shown(value))}</dd></div>"
+        for name, value in values.items()
+    )
+    st.html(f'<dl class="cefrlp-figures">{"".join(parts)}</dl>')
 
 
-def chart(values: Mapping[Any, float | None], x: str, y: str, *, points: bool = False) -> None:
-    """Bars in the given order, or `points` on a numbered axis."""
-    rows = [{"x": key, "y": value} for key, value in values.items() if value is not None]
-    across: dict[str, Any] = {"type": "nominal", "sort": None, "axis": {"labelAngle": 0}}
-    if points:
-        across = {"type": "quantitative", "axis": {"tickMinStep": 1, "format": "d"}}
-    specification = {
-        "mark": {"type": "circle" if points else "bar", "color": _COLOUR, "tooltip": True},
-        "encoding": {
-            "x": {"field": "x", "title": x, **across},
-            "y": {"field": "y", "title": y, "type": "quantitative"},
-        },
-        # A thousand points are slow to draw as SVG.
-        "usermeta": {"embedOptions": {"renderer": "canvas" if points else "svg"}},
-    }
-    st.vega_lite_chart(rows, specification, height=260)
+def bars(title: str, values: Mapping[Any, float | None], full: float | None = None) -> None:
+    """A bar for each value, in order. `full` is the value that fills the width."""
+    full = full or max(filter(None, values.values()), default=1)
+    rows = (
+        f"<tr><th>{escape(str(name))}</th><td>{shown(value)}</td>"
+        f'<td><div style="width:{max(0, value or 0) / full:.1%}"></div></td></tr>'
+        for name, value in values.items()
+    )
+    st.html(f'<table class="cefrlp-bars"><caption>{escape(title)}</caption>{"".join(rows)}</table>')
 
 
-def stacked_bar(parts: Mapping[str, int], title: str) -> None:
-    """Three counts as shares of one bar, from dark to light."""
-    rows = [
-        {"part": f"{count:,} {name}", "count": count, "order": order}
-        for order, (name, count) in enumerate(parts.items())
-    ]
-    shades = {"domain": [row["part"] for row in rows], "range": [_COLOUR, "#a9c5f7", "#8884"]}
-    legend = {"title": title, "orient": "top", "titleOrient": "left"}
-    specification = {
-        "mark": {"type": "bar", "height": 14},
-        "encoding": {
-            "x": {"field": "count", "type": "quantitative", "stack": "normalize", "axis": None},
-            "color": {"field": "part", "scale": shades, "legend": legend},
-            "order": {"field": "order"},
-        },
-    }
-    st.vega_lite_chart(rows, specification, height=70)
+def csv_button(label: str, name: str, rows: Sequence[Mapping[str, object]]) -> None:
+    def content() -> bytes:
+        with TemporaryDirectory() as folder:
+            write_table(path := Path(folder, name), list(rows[0]), rows)
+            return path.read_bytes()
 
-
-def page_of(count: int, size: int, what: str, key: str) -> slice:
-    """Asks which page of `count` things to show."""
-    pages = max(1, -(-count // size))
-    st.session_state[key] = min(st.session_state.get(key, 1), pages)
-    label = f"Page of {pages:,} ({count:,} {what})"
-    page = st.number_input(label, min_value=1, max_value=pages, key=key, width=260)
-    return slice((page - 1) * size, page * size)
+    st.download_button(label, content, name, "text/csv", on_click="ignore")
 
 
 def pos_name(pos: Pos) -> str:
     return pos.name.lower()
-
-
-def title(target: Target) -> str:
-    return f"Target {target.id}: {target.lemma} ({pos_name(target.pos)}, {shown(target.level)})"

@@ -70,14 +70,15 @@ def annotators(
     """
     from cefrlp.cli.common import cell_text
     from cefrlp.curation import annotators as curation
-    from cefrlp.curation.consolidating import consolidate
+    from cefrlp.curation.interim import exclusion_effect
+    from cefrlp.curation.status import status
     from cefrlp.store.annotators import named_annotator
 
     opened = open_project(project)
     with opened.reading() as db:  # so that one wrong name changes nothing
         for name in [*(exclude or []), *(restore or []), *([erase] if erase else [])]:
             named_annotator(db, name)
-    before = consolidate(opened) if (exclude or restore) and not as_json else None
+    before = status(opened) if (exclude or restore) and not as_json else None
     if exclude:
         curation.exclude(opened, *exclude, reason=reason)
     if restore:
@@ -87,12 +88,18 @@ def annotators(
     reports = curation.annotator_reports(opened)
     if as_json:
         return print_json({"annotators": reports})
-    columns = ("name", "kind", "sets", "judgments", "s each", "kappa", "sure/maybe/not %", "checks")
-    print_table((*columns, "dropped", "note"), map(_annotator_row, reports))
+    work, quality = ("name", "kind", "sets", "judgments", "s each"), ("kappa", "reliability")
+    columns = (*work, *quality, "sure/maybe/not %", "checks", "dropped", "note")
+    print_table(columns, map(_annotator_row, reports))
     if before:
-        after = consolidate(opened)
-        kappas = " -> ".join(cell_text(result.kappa_after) for result in (before, after))
-        print(f"Complete sets: {before.sets:,} -> {after.sets:,}. Their kappa: {kappas}.")
+        print(f"Complete sets: {before.complete:,} -> {status(opened).complete:,}.")
+        for names in filter(None, (exclude, restore)):
+            if (effect := exclusion_effect(opened, *names)).sets:
+                print(
+                    f"Kappa with no drop is {cell_text(effect.kappa_with)} with {', '.join(names)} "
+                    f"and {cell_text(effect.kappa_without)} without, on the same sets "
+                    f"({effect.sets:,})."
+                )
 
 
 def _annotator_row(r: AnnotatorReport) -> list[object]:
@@ -103,7 +110,7 @@ def _annotator_row(r: AnnotatorReport) -> list[object]:
         r.sets,
         r.judgments,
         None if r.seconds_per_judgment is None else f"{r.seconds_per_judgment:.1f}",
-        None if r.agreement is None else f"{r.agreement:.2f}",
+        *(None if kappa is None else f"{kappa:.2f}" for kappa in (r.agreement, r.reliability)),
         "/".join(f"{100 * count / total:.0f}" for count in r.labels.values()) if total else None,
         f"{r.checks_passed}/{r.checks}" if r.checks else None,
         r.dropped,

@@ -35,9 +35,11 @@ def kappa_breakdown(project: Project, consolidation: Consolidation) -> Breakdown
     usual = [done for done in complete if len(done.kept) == keep]
     labels = np.concatenate([done.kept_labels for done in usual], axis=1)
     ids = np.concatenate([done.judged.targets for done in usual])
+    stands_for = np.concatenate([done.stands_for for done in usual])
 
     def kappa(value: Level | Pos) -> float | None:
-        return fleiss_kappa(labels.compress(np.isin(ids, groups[value]), axis=1))
+        own = np.isin(ids, groups[value])
+        return fleiss_kappa(labels.compress(own, axis=1), stands_for[own])
 
     return Breakdown(
         by_set={done.judged.set_id: done.kappa_after for done in complete},

@@ -3,6 +3,7 @@
 These kappas are Fleiss', among everyone who counts in a set, with no drop.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from cefrlp.consolidation.agreement import audit_weights, fleiss_kappa, mean_defined
@@ -31,9 +32,9 @@ class ExclusionEffect:
     places: int  # that they fill, and that would have to be filled again
 
 
-def interim_agreement(project: Project) -> InterimAgreement:
+def interim_agreement(project: Project, *, sets: Collection[int] | None = None) -> InterimAgreement:
     with project.reading() as db:
-        shared = [judged for judged in read_labels(db).values() if len(judged.annotators) > 1]
+        shared = [it for it in read_labels(db, sets=sets).values() if len(it.annotators) > 1]
     by_set = {judged.set_id: _kappa(judged, set()) for judged in shared}
     return InterimAgreement(kappa=mean_defined(by_set.values()), by_set=by_set)
 

@@ -44,6 +44,8 @@ def withdraw(project: Project, target: int | str, *, reason: str = "", undo: boo
         found = _find(db, target)
         if target_states(db, id=(id := int(found.id)))[id].withdrawn != undo:
             return
+        if undo and not found.candidates:
+            raise CefrlpError(f"Target {id} has no candidate left. To put it back, add one in vet.")
         change_target(db, id, withdrawn=not undo)
         log(db, "put back" if undo else "withdraw", target=id, reason=reason)
         if found.set and set_keep(db, int(found.set)):

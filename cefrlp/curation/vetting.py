@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Literal
 
@@ -15,7 +15,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.lexicon.inflection import substitute
 from cefrlp.lexicon.levels import Levels, load_levels
 from cefrlp.project import Project
-from cefrlp.records import CURATOR, Level, LevelSource, Target
+from cefrlp.records import CURATOR, Candidate, Level, LevelSource, Target
 from cefrlp.store.history import log
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import read_targets
@@ -67,6 +67,25 @@ def draft_targets(project: Project, set_id: int | None = None) -> list[Target]:
     with project.reading() as db:
         found = read_targets(db, ids=draft_ids(db))
     return [target for target in found if set_id is None or target.set == str(set_id)]
+
+
+def vetted_target(project: Project, id: int) -> tuple[Target, set[str]]:
+    """A target with its removed candidates still in their positions, and which those are."""
+    with project.reading() as db:
+        [target], stored = read_targets(db, ids=[id], withdrawn=True), read_vetted(db, [id])[id]
+    rows = stored.removed | stored.candidates
+    removed = (
+        Candidate(
+            word=word,
+            level=row["level"] and Level(row["level"]),
+            level_source=row["level_source"] and LevelSource(row["level_source"]),
+            chance=row.get("chance"),
+        )
+        for word, row in stored.removed.items()
+        if word not in stored.candidates
+    )
+    offered = sorted([*target.candidates, *removed], key=lambda c: rows[c.word].get("id", 0))
+    return replace(target, candidates=tuple(offered)), rows.keys() - stored.candidates.keys()
 
 
 def vet(project: Project, edits: Iterable[Edit]) -> Vetting:
@@ -165,6 +184,8 @@ class _Revision:
         """Which count the edit adds to, if it changes anything."""
         if edit.action == "put back" and edit.candidate is None:
             return _set(target.own, withdrawn=False) and "targets_put_back"
+        if edit.action == "add" and not self.stored[edit.target].candidates:
+            target.own["withdrawn"] = False  # format 1 kept no candidate of an emptied target
         if target.own["withdrawn"]:
             return None
         if edit.action == "keep":
@@ -202,9 +223,9 @@ class _Revision:
         row: Fields = {"target_id": edit.target, "word": word, "origin": CURATOR}
         if edit.level:
             return row | {"level": edit.level, "level_source": LevelSource.OWN}
-        if not (level := self._levels().level(word, target.pos)):
+        if not (grade := self._levels().grade_own(word, target.pos)):
             raise EditError(edit, f"needs a level for {word!r}, from A1 to C2. No list has one.")
-        return row | {"level": level, "level_source": None}
+        return row | {"level": grade.level, "level_source": grade.source}
 
     def _settle(self, edit: Edit, stored: Vetted, wanted: Vetted, most: int) -> None:
         """Refuse too many candidates. A target that is left with none is removed instead."""

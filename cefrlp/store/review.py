@@ -116,13 +116,3 @@ def read_bookmark(db: Connection, curator: str, page: str) -> int | None:
 def write_bookmark(db: Connection, curator: str, page: str, target: int) -> None:
     db.execute(bookmarks.delete().filter_by(curator=curator, page=page))
     db.execute(bookmarks.insert().values(curator=curator, page=page, target_id=target))
-
-
-def read_comments(db: Connection, set_id: int) -> dict[int, dict[str, str]]:
-    """A set's comments, by candidate and by annotator's name."""
-    said: dict[int, dict[str, str]] = defaultdict(dict)
-    query = select(comments.c.candidate_id, annotators.c.name, comments.c.text)
-    query = query.select_from(comments).join(assignments).filter_by(set_id=set_id)
-    for id, name, text in db.execute(query.join(annotators)):
-        said[id][name] = text
-    return said

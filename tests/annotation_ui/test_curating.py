@@ -6,12 +6,11 @@ from importlib import import_module
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from cefrlp.annotation.links import Role, invite, revoke
+from cefrlp.annotation.links import Role, identify, invite, live_links, revoke
 from cefrlp.annotation_ui.curating.navigation import PAGES
+from cefrlp.curation.backup import backup
 from cefrlp.curation.consolidating import consolidate
-from cefrlp.curation.vetting import draft_targets
 from cefrlp.release.exporting import export
-from cefrlp.store.targets import read_targets
 from cefrlp.suggesting import suggest
 from tests.projects import answer, make_project
 
@@ -78,76 +77,55 @@ def test_each_page_opens_on_an_empty_project(tmp_path, page):
     assert 'role="alert"' not in text(curate(make_project(tmp_path, 0), page))
 
 
-def test_progress_gives_kappa_and_charts(project):
-    app = curate(project, "progress")
-    kappa = named(app.metric, "Kappa after the drop").value
-    assert kappa == f"{consolidate(project).kappa_after:.3f}"
-    assert named(app.metric, "Complete sets").value == "1"
-    assert len(app.get("vega_lite_chart")) == 4
+def figure(name, value):
+    return f"<dt>{name}</dt><dd>{value}</dd>"
 
 
-def test_vetting_removes_adds_and_corrects(project):
-    app = curate(project, "vet")
-    app.multiselect[0].unselect("huge")
-    app.text_input[0].input("quite vast c1, big B2, tall")
-    app.selectbox[0].select("C2")
-    app.checkbox[1].check()
-    click(app, "Save this page")
-    first, *rest = draft_targets(project)
-    levels = {candidate.word: candidate.level for candidate in first.candidates}
-    assert levels == {"big": "B2", "ample": "B1", "broad": "B2", "quite vast": "C1", "tall": "A1"}
-    assert (first.level, [target.id for target in rest]) == ("C2", ["5", "6"])
+def test_progress_gives_kappa_as_soon_as_two_people_share_a_set(project):
+    answer(project, 2, "a", "2100")
+    shown = text(curate(project, "progress"))
+    assert figure("Kappa after the drop", f"{consolidate(project).kappa_after:.3f}") in shown
+    assert "Kappa so far" not in shown
+    answer(project, 2, "b", "2100")
+    assert figure("Kappa so far", "1.000") in text(curate(project, "progress"))
 
 
-def test_vetting_a_set_that_opened_meanwhile_is_refused_aloud(project):
-    app = curate(project, "vet")
-    answer(project, 2, "a", "2")
-    app.checkbox[0].check()
-    assert "target 3 is in an open set" in text(click(app, "Save this page"))
-
-
-def test_exclusion_shows_its_effect_and_can_be_undone(project):
-    before = consolidate(project)
-    app = curate(project, "annotators")
-    assert list(app.dataframe[0].value.iloc[0][["name", "warnings"]]) == ["lazy", "constant"]
-    app.selectbox[0].select("lazy")
-    shown = text(click(app, "Exclude"))
-    assert "<td>Complete sets</td><td>1</td><td>0</td>" in shown
-    assert "<td>Free places</td><td>10</td><td>11</td>" in shown
-    app.selectbox[0].select("lazy")
-    click(app, "Restore")
+def test_the_effect_of_an_exclusion_is_shown_before_it_is_done(project):
+    before, app = consolidate(project), curate(project, "annotators")
+    assert "<tr><td>lazy</td><td>constant</td>" in text(app)
+    kappas = f"{before.kappa_before:.3f} with lazy and {before.kappa_after:.3f} without"
+    assert kappas in text(run(app.selectbox[0].select("lazy")))
+    assert consolidate(project) == before
+    app.text_input[0].input("all sure")
+    assert "lazy is excluded." in text(click(app, "Exclude"))
+    assert consolidate(project).sets == 0 and not app.button
+    run(app.selectbox[0].select("a"))
+    assert (app.text_input[0].value, app.button[0].label) == ("", "Exclude")
+    click(run(app.selectbox[0].select("lazy")), "Restore")
     assert consolidate(project) == before
 
 
-def test_an_override_a_withdrawal_and_its_undoing(project):
-    before = consolidate(project)
-    app = curate(project, "disputes")
-    app.selectbox[0].select("huge")
-    app.selectbox[1].select(0)
-    assert "candidate: huge, weight: 0" in text(click(app, "Override"))
-    with project.reading() as db:
-        assert [c.override for c in read_targets(db, ids=[1])[0].candidates] == [
-            None,
-            0,
-            None,
-            None,
-        ]
-    assert consolidate(project) == before
-    click(app, "Withdraw target")
-    assert consolidate(project).targets == 1
-    click(app, "Put back")
-    assert consolidate(project) == before
+def test_links_are_made_and_revoked_but_never_ones_own(project):
+    app = curate(project, "links")
+    app.text_area[0].input("ann\n\n bob \nann")
+    assert "Made 2 links." in text(click(app, "Invite"))
+    token = app.code[0].value.partition("token=")[2]
+    assert identify(project, token).name == "ann"
+    assert app.selectbox[0].options == ["ann (annotator)", "bob (annotator)"]
+    app.selectbox[0].select("ann (annotator)")
+    click(app, "Revoke")
+    assert "Choose whose links" in text(click(app, "Revoke"))
+    assert [link.name for link in live_links(project)] == ["boss", "bob"]
 
 
-def test_a_release_is_built_and_browsed(project):
-    app = click(curate(project, "release"), "Build the release")
-    assert "2 targets in 1 sets" in text(app) and app.get("download_button")
+def test_only_releases_are_offered_for_browsing(project):
     export(project, project.folder / "first.zip")
+    backup(project, project.folder / "backup.zip")
     (project.folder / "broken.zip").write_text("not a zip")
     app = curate(project, "browse")
+    assert [name for name in app.selectbox[0].options if ".zip" in name] == ["first.zip"]
     assert "<td>big</td><td>A1</td><td>8</td>" in text(run(app.selectbox[0].select("first.zip")))
     assert "No target matches" in text(run(app.text_input[0].input("small")))
-    assert 'role="alert"' in text(run(app.selectbox[0].select("broken.zip")))
 
 
 def test_the_try_page_suggests_and_marks_hard_words(project, monkeypatch):

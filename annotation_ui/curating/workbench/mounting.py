@@ -1,0 +1,74 @@
+"""A desk as a two-way Streamlit component, with the current target in the page's address."""
+
+from functools import cache
+from importlib.resources import files
+
+import streamlit as st
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import ValidationError
+
+from cefrlp.lexicon.inflection import substitute
+from cefrlp.project import Project
+from cefrlp.records import Label, Level, Pos
+
+from ...plain_text import note
+from ..widgets import held
+from .desk import PAGE, Action, Desk, Message
+
+
+def show_desk(project: Project, kind: type[Desk]) -> None:
+    state, key = st.session_state, f"workbench-{kind.page}"
+    desk: Desk = state.setdefault(f"desk {kind.page}", kind(project, state.curator))
+    held("desk", desk.open)
+    if not desk.listed:
+        return note(desk.nothing)
+    message, address = _message(key), st.query_params.get("target", str(desk.first))
+    # An action may have been sent before the address caught up, so it has the last word.
+    if message == desk.message and address != str(desk.current):
+        wanted = int(address) if address.isdecimal() and len(address) < 10 else desk.first
+        desk.do([Action(name="open", target=wanted)])
+    receipt = desk.receive(message)
+    if address != str(desk.current):
+        st.query_params["target"] = str(desk.current)
+    component = st.components.v2.component(
+        "workbench", html=_file("frame.html"), css=_file("workbench.css"), js=_file("workbench.js")
+    )
+    component(key=key, data=drawn(desk) | {"receipt": receipt}, on_message_change=lambda: None)
+    desk.remember()  # last, so that the curator never waits for it
+
+
+def _message(key: str) -> Message:
+    try:
+        return Message.model_validate(st.session_state.get(key, {}).get("message"))
+    except ValidationError:
+        return Message()
+
+
+def drawn(desk: Desk) -> dict[str, object]:
+    shared, own = (_templates().get_template(f"{it}.html").module for it in ("shared", desk.page))
+    rows = [desk.listed[id] for id in desk.shown[desk.top : desk.top + PAGE]]
+    parts = {
+        "filters": vars(shared)["filters"](desk),
+        "list": vars(shared)["rows"](desk, rows),
+        "paging": vars(shared)["paging"](desk, rows),
+        "card": vars(own)["card"](**desk.card()),
+        "entry": vars(own)["entry"](),
+        "buttons": vars(own)["buttons"](desk.listed[desk.current].target, desk.history),
+        "keys": vars(own)["keys"](),
+    }
+    return {"target": desk.current, "parts": parts, "said": desk.said, "bad": desk.bad}
+
+
+@cache
+def _file(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader(str(__package__), "")
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False
+    )
+    templates.globals.update(Label=Label, Level=Level, Pos=Pos, substitute=substitute)
+    return templates

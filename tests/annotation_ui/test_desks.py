@@ -1,0 +1,122 @@
+"""What each action on a workbench does, with no browser."""
+
+from dataclasses import replace
+
+import pytest
+
+from cefrlp.annotation_ui.curating.disputes import DisputesDesk
+from cefrlp.annotation_ui.curating.vetting import VetDesk
+from cefrlp.annotation_ui.curating.workbench.desk import Action, Message
+from cefrlp.annotation_ui.curating.workbench.mounting import drawn
+from cefrlp.curation.vetting import draft_targets
+from cefrlp.records import Candidate, Level, LevelSource
+from cefrlp.store.history import log, read_events
+from tests.projects import answer, make_project, make_target
+
+
+@pytest.fixture
+def project(tmp_path, database_url):
+    """Set 1 is complete, and sets 2 and 3 are drafts."""
+    project = make_project(tmp_path, database=database_url)
+    for name, labels in {"a": "0012", "b": "0012", "c": "0022", "d": "0112"}.items():
+        answer(project, 1, name, labels)
+    answer(project, 1, "lazy", "0", comments={(2, "huge"): "<b>odd</b>"}, flags=[2])
+    yield project
+    project.close()
+
+
+def opened(kind, project):
+    desk = kind(project, "boss")
+    desk.open()
+    return desk
+
+
+def do(desk, name, **fields):
+    desk.do([Action(name=name, **({"target": desk.current} | fields))])
+    return desk.said
+
+
+def test_doubtful_targets_come_first_and_candidates_look_as_annotators_see_them(tmp_path):
+    def target(number, chance, **fields):
+        made = make_target(number, **fields)
+        return replace(made, candidates=tuple(replace(c, chance=chance) for c in made.candidates))
+
+    offered = (Candidate(word="ample", level=Level.B2, level_source=LevelSource.OCTANOVE),)
+    made = [target(1, 0.9), target(2, 0.6), target(3, 0.9, level_source=LevelSource.ESTIMATE)]
+    desk = opened(VetDesk, make_project(tmp_path, [*made, target(4, 0.25, candidates=offered)]))
+    assert desk.shown == [4, 3, 2, 1]
+    card = drawn(desk)["parts"]["card"]
+    assert all(it in card for it in ('"Plot 4 had an "', ">25%<", ">octanove<", "few candidates"))
+
+
+def test_keeping_goes_back_for_a_target_that_was_passed_over(project):
+    desk, seen = opened(VetDesk, project), []
+    do(desk, "next")
+    for _ in range(4):
+        seen.append(desk.current)
+        do(desk, "keep")
+    assert (seen, desk.summary()) == ([4, 5, 6, 3], "0 of 4 targets left to vet")
+    do(desk, "undo")
+    do(desk, "undo")
+    assert (desk.current, desk.summary()) == (6, "2 of 4 targets left to vet")
+    desk.remember()
+    assert opened(VetDesk, project).current == 6
+
+
+def test_a_filtered_list_keeps_its_rows_while_they_are_vetted(project):
+    desk = opened(VetDesk, project)
+    do(desk, "remove")
+    do(desk, "find", fields={"view": "to vet"})
+    do(desk, "remove")
+    do(desk, "keep")
+    assert (desk.shown, desk.current) == ([4, 5, 6], 5)
+    for fields, found in (
+        ({"view": "removed"}, [3, 4]),
+        ({"level": "A1"}, [6]),
+        ({"text": "5"}, [5]),
+    ):
+        do(desk, "find", fields=fields)
+        assert desk.shown == found
+
+
+def test_an_action_that_is_sent_again_is_done_once(project):
+    desk = opened(VetDesk, project)
+    do(desk, "remove", word="big")
+    do(desk, "remove", word="huge")
+    for sending in (1, 2):
+        message = Message(session="tab", sending=sending, actions=[Action(number=1, name="undo")])
+        assert desk.receive(message) == ("tab", 1)
+    assert [c.word for c in draft_targets(project)[0].candidates] == ["huge", "ample", "broad"]
+
+
+def test_a_set_that_opened_meanwhile_is_refused_aloud(project):
+    desk = opened(VetDesk, project)
+    answer(project, 2, "a", "2")
+    assert "Target 3 is in an open set" in do(desk, "remove") and desk.bad
+
+
+def test_a_dispute_shows_disputed_rows_first_with_weights_and_who_was_dropped(project):
+    with project.writing() as db:
+        log(db, "put back", assignment=1)  # what format 1 logged for a reversed rejection
+    desk = opened(DisputesDesk, project)
+    assert desk.shown == [2, 1, 3, 4, 5, 6]
+    card = desk.card()
+    weights = [(c.word, c.weight) for c in card["candidates"]]
+    assert weights == [("broad", 8), ("ample", 5), ("huge", 1), ("big", 0)]
+    assert card["dispute"].dropped == card["dispute"].flagged_by == ["lazy"]
+    assert "lazy: &lt;b&gt;odd" in drawn(desk)["parts"]["card"]
+    do(desk, "open", target=6)
+    assert "not judged yet" in drawn(desk)["parts"]["card"]
+
+
+def test_an_override_says_what_it_did_and_undo_restores_the_one_before(project):
+    desk = opened(DisputesDesk, project)
+    assert do(desk, "override", word="big") == "“big” has no override."
+    do(desk, "override", word="big", value="3", fields={"reason": "fits"})
+    assert do(desk, "override", word="big") == "The override of “big” is gone."
+    do(desk, "undo")
+    do(desk, "find", fields={"view": "overridden"})
+    assert desk.shown == [2]
+    with project.reading() as db:
+        logged = [(it.details["weight"], it.details["reason"]) for it in read_events(db)]
+    assert logged == [(3, "fits"), (None, ""), (3, "undo")]

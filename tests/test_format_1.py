@@ -4,14 +4,24 @@ They come from the sample book, with simulated annotators. The stored models are
 tests/model.
 """
 
+import json
 import shutil
 from contextlib import closing
 from pathlib import Path
+from zipfile import ZipFile
 
+import openpyxl
 import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, create_engine, func, select
 
 import cefrlp
+from cefrlp.annotation.links import identify
+from cefrlp.annotation.work import next_work, submit_work
 from cefrlp.model.corpus.prepared import PreparedCorpus
+from cefrlp.store import migrations
+from tests.hits.requester_site import read_input, result, results_text
 
 FORMAT_1 = Path(__file__).with_name("fixtures") / "format1"
 
@@ -55,3 +65,69 @@ def test_the_release_loads_and_imports(tmp_path):
 def test_the_prepared_corpus_opens():
     corpus = PreparedCorpus(FORMAT_1 / "corpus")
     assert [len(shard.words) for shard in corpus.shards()] == corpus.shard_tokens == [3644]
+
+
+@pytest.fixture
+def outstanding(tmp_path, database_url):
+    """A project with a sheet, a batch of HITs and an unfinished form out, in either database."""
+    folder = shutil.copytree(FORMAT_1 / "outstanding", tmp_path / "outstanding")
+    if database_url:
+        copy_as_format_1(folder / "project" / "cefrlp.db", database_url)
+        settings = folder / "project" / "cefrlp.toml"
+        settings.write_text(f'database = "{database_url}"\n{settings.read_text()}')
+    with closing(cefrlp.Project(folder / "project")) as project:
+        yield project
+
+
+def copy_as_format_1(path, url):
+    """So that the migration runs in PostgreSQL, on the same rows."""
+    old, new = create_engine(f"sqlite:///{path}"), create_engine(url.replace(":", "+psycopg:", 1))
+    with old.connect() as source, new.begin() as db:
+        config = Config(attributes={"connection": db})
+        config.set_main_option("script_location", str(Path(migrations.__file__).parent))
+        command.upgrade(config, "1")
+        (tables := MetaData()).reflect(db, only=lambda name, _: name != "alembic_version")
+        for table in tables.sorted_tables:
+            if rows := source.execute(table.select()).mappings().all():
+                db.execute(table.insert(), [dict(row) for row in rows])
+            if table.autoincrement_column is not None:
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                db.execute(select(func.setval(sequence, func.max(table.c.id))))
+    for engine in (old, new):
+        engine.dispose()
+    path.unlink()
+
+
+def test_after_migration_the_same_tsv_is_exported_under_the_same_design(outstanding, tmp_path):
+    cefrlp.export(outstanding, tmp_path / "new.zip")
+    with ZipFile(tmp_path / "new.zip") as archive:
+        new = archive.read("CEFR-LP/CEFR-LP.tsv")
+    assert new == (FORMAT_1 / "outstanding" / "CEFR-LP.tsv").read_bytes()
+    kept = outstanding.settings
+    assert (kept.candidates.levels, kept.candidates.generator) == ("cefrpy", "thesaurus")
+    assert (kept.hits.platform, kept.release.name) == ("mturk", "CEFR-LP")
+    assert not cefrlp.status(outstanding).drafts_outdated
+
+
+def test_the_sheet_the_batch_and_the_form_that_were_out_are_handed_in(outstanding, cli):
+    folder, here = outstanding.folder.parent, ("-p", outstanding.folder, "--json")
+    book = openpyxl.load_workbook(folder / "sheet.xlsx")
+    for row in book.worksheets[0].iter_rows(min_row=2):
+        row[6].value = "maybe"
+    book.save(folder / "sheet.xlsx")
+    assert cli("import", folder / "sheet.xlsx", *here).json["finished"] == 1
+
+    (task,) = read_input(folder / "batch")
+    (folder / "results.csv").write_text(results_text([result(task, 1)]))
+    assert cli("hits", "collect", "--file", folder / "results.csv", *here).json["new"] == 1
+
+    form = json.loads((folder / "form.json").read_text())
+    who = identify(outstanding, form["token"]).annotator_id
+    state = next_work(outstanding, who).state
+    assert state.labels.keys() == {target["key"] for target in form["payload"]["targets"]}
+    state.labels = {key: digits.replace("-", "0") for key, digits in state.labels.items()}
+    submit_work(outstanding, who, state)
+    rows = [row for row in cefrlp.dump(outstanding, "judgments") if row["annotator"] == "by-form"]
+    assert (len(rows), sum(row["label"] for row in rows)) == (18, 6)
+    assert [row["label"] for row in rows if row["comment"] == "a comment"] == [2]
+    assert cli("status", *here).json["places_done"] == 5 + 3

@@ -7,14 +7,14 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from sqlalchemy import Connection
 
-from cefrlp.annotation.intake import Answer, ConflictError, receive_all
+from cefrlp.annotation.intake import Answer, ConflictError, Receipt, receive_all
 from cefrlp.annotation.items import Items
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.tables import Row, read_table
@@ -25,7 +25,8 @@ from cefrlp.store import places
 from cefrlp.store.access import read_links
 from cefrlp.store.annotators import add_annotator, change_annotator, find_annotator, read_annotators
 from cefrlp.store.history import log
-from cefrlp.store.judgments import has_judgments
+from cefrlp.store.judgments import has_judgments, stored_labels
+from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.sets import open_sets
 
 COLUMNS = ("target", "candidate", "annotator", "label")
@@ -158,6 +159,7 @@ class JudgmentsTables:
             position = rows.candidates.index(error.candidate)
             raise self._conflict(rows, position, error.earlier, "in the project") from None
         open_sets(db, settings, {set_id for set_id, _ in found})
+        receipts = _finish_screened(db, [place for place, _ in answers], receipts)
         by_file: Counter[int] = Counter()
         for (_, rows), receipt in zip(sorted(found.items()), receipts, strict=True):
             by_file[rows.files[-1]] += receipt.added
@@ -196,6 +198,23 @@ class JudgmentsTables:
             "remove the row, and use cefrlp override for a ruling.",
             rows.lines[position],
         )
+
+
+def _finish_screened(
+    db: Connection, claimed: list[places.Assignment], receipts: list[Receipt]
+) -> list[Receipt]:
+    """Rows that came unasked are a whole answer if they hold all that screening leaves open."""
+    waiting = [
+        n for n, receipt in enumerate(receipts) if not (receipt.finished or claimed[n].reference)
+    ]
+    needed = candidates_to_ask(db, {claimed[n].set_id for n in waiting})
+    stored = stored_labels(db, [claimed[n].id for n in waiting])
+    for n in waiting:
+        ids = needed.get(claimed[n].set_id)
+        if ids and claimed[n].channel == CHANNEL and stored[claimed[n].id].keys() >= set(ids):
+            places.submit(db, [(places.narrow(db, claimed[n], stored[claimed[n].id]), None)])
+            receipts[n] = replace(receipts[n], new=True, finished=True)
+    return receipts
 
 
 def _annotator(db: Connection, row: Row, kind: AnnotatorKind | None, seen: set[int]) -> int:

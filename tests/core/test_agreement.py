@@ -4,9 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import cohen_kappa_score
+from statsmodels.stats.inter_rater import fleiss_kappa
 
 import cefrlp
 from cefrlp.consolidation import agreement
+from cefrlp.consolidation.dawid_skene import dawid_skene
+from tests.projects import make_project
 
 matrices = arrays(
     np.int8, st.tuples(st.integers(5, 7), st.integers(1, 12)), elements=st.integers(0, 2)
@@ -69,3 +72,52 @@ def test_a_planted_fifth_annotator_is_dropped_from_the_real_sets(data, plant):
     print(plant, dropped)
     assert len(sets) == 138
     assert dropped >= 134
+
+
+def test_ordinal_alpha_is_krippendorffs_published_value():
+    # Four observers and twelve units, from Computing Krippendorff's Alpha-Reliability (2011).
+    rows = ["123321412...", "1233224125.3", ".3332342251.", "12332441251."]
+    counts = np.array(
+        [[unit.count(value) for value in "12345"] for unit in zip(*rows, strict=True)]
+    )
+    assert agreement.ordinal_alpha(counts) == pytest.approx(0.815, abs=5e-4)
+
+
+@pytest.mark.filterwarnings("ignore")
+@given(matrices)
+def test_fleiss_kappa_is_statsmodels(labels):
+    expected = fleiss_kappa(agreement.label_counts(labels))
+    assert agreement.fleiss_kappa(labels) == (
+        None if np.isnan(expected) else pytest.approx(expected)
+    )
+
+
+@given(matrices, st.integers(1, 9))
+def test_a_column_that_stands_for_several_counts_as_that_many(labels, times):
+    weights = np.array([times] + [1.0] * (labels.shape[1] - 1))
+    repeated = labels.repeat(weights.astype(int), axis=1)
+    assert agreement.fleiss_kappa(labels, weights) == pytest.approx(
+        agreement.fleiss_kappa(repeated)
+    )
+    found, expected = (
+        agreement.pairwise_agreement(labels, weights),
+        agreement.pairwise_agreement(repeated),
+    )
+    assert found[0] == pytest.approx(expected[0])
+
+
+def test_dawid_skene_beats_the_majority_vote_on_real_crowd_labels(data):
+    item, worker, label = np.loadtxt(data / "crowd" / "rte_crowd.txt", dtype=int).T
+    truth = np.loadtxt(data / "crowd" / "rte_truth.txt", dtype=int)[:, 1] - 1
+    shares = (np.bincount(item, label - 1) / np.maximum(np.bincount(item), 1))[1:]
+    majority = np.where(shares == 0.5, 0.5, (shares > 0.5) == truth).mean()
+    fit = dawid_skene(item, worker, label - 1, classes=2)
+    assert (fit.posteriors.argmax(axis=1) == truth).mean() > majority + 0.02
+
+
+def test_reliability_singles_out_a_careless_annotator(tmp_path):
+    project = make_project(tmp_path, 100, set_size=100)
+    cefrlp.simulate(project)
+    ranked = sorted(cefrlp.annotator_reports(project), key=lambda report: report.reliability)
+    assert ranked[0].name == "simulated-5"
+    assert ranked[0].reliability < 0.7 * ranked[1].reliability

@@ -151,8 +151,8 @@ def _number(level: Level) -> int:
 
 
 @cache
-def load_estimator() -> Estimator:
-    stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))
-    check_format(WEIGHTS, "level estimator", stored["format"], FORMAT)
+def load_estimator(path: Path = WEIGHTS) -> Estimator:
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    check_format(path, "level estimator", stored["format"], FORMAT)
     arrays = {name: np.array(stored[name]) for name in ("hidden", "hidden_bias", "output")}
     return Estimator(**arrays, output_bias=stored["output_bias"], cuts=stored["cuts"])

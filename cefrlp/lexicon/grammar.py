@@ -216,7 +216,7 @@ def _clause_has_verb(before: Words, after: Words) -> bool:
 
 
 def _has_agent(after: Words) -> bool:
-    """ "by" names who did it, unless an amount follows: "rents increased by six percent"."""
+    """After "by" comes who did it, unless an amount follows: "rents increased by six percent"."""
     return after[:1] == ["by"] and not any(map(_AMOUNT.match, after[1:2]))
 
 

@@ -109,7 +109,7 @@ def degree_before(target: Target) -> Form | None:
 
 @lru_cache(maxsize=2**16)
 def one_word_degree(lemma: str, pos: Pos, form: Form) -> str:
-    """ "larger" or "best"; empty for a word that takes "more" and "most"."""
+    """Such as "larger" or "best"; empty for a word that takes "more" and "most"."""
     comparative = spellings(lemma, pos, Form.COMPARATIVE)[0]
     usual = comparative and zipf(lemma) - zipf(comparative) < _RAREST_DEGREE
     return spellings(lemma, pos, form)[0] if usual else ""

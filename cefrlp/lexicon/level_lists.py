@@ -22,6 +22,7 @@ from cefrlp.resources.fetching import find
 LISTS = (LevelSource.CEFR_J, LevelSource.OCTANOVE)  # the first to have a word decides
 
 _LEVEL = re.compile(r"(?:PRE[- ]?)?([ABC][12])(?:\.[1-3])?[+*]?")
+_BETWEEN_LEVELS = re.compile(r"(?<!PRE) *[/,;–-] *(?=[ABC]\d)")
 _NO_LEVEL = ("", "-", "–", "—", "?", "NA", "N/A", "NAN", "NONE", "NULL", "UNKNOWN", "UNLISTED")
 _RETRY_SECONDS = 3600
 
@@ -43,13 +44,10 @@ def read_levels(path: Path) -> Listed:
     common: Listed = {}
     capitalised: Listed = {}
     for row, words, parts, cell in rows:
-        if cell.upper() in _NO_LEVEL:
+        if (written := cell.upper().strip("“”\"'")) in _NO_LEVEL:
             rows.skip(row, "no level")
             continue
-        found = [
-            _LEVEL.fullmatch(part)
-            for part in re.split(r" *[/,;–-] *(?=[ABC]\d)(?<!PRE-)", cell.upper())
-        ]
+        found = [_LEVEL.fullmatch(part) for part in _BETWEEN_LEVELS.split(written)]
         if not all(found):
             raise row.error(f"level is {cell!r}; it must be one of {', '.join(Level)}.")
         level = min(Level(match[1]) for match in found if match)

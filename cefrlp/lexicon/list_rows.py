@@ -10,15 +10,18 @@ from cefrlp.lexicon.entries import parse_pos
 from cefrlp.progress import notice
 from cefrlp.records import Pos
 
-# The names that each of our columns goes by. Where a table has several, the first is read.
-_COLUMNS = {
-    "word": ("word", "headword", "head_word", "base_word", "baseword", "lemma", "target", "entry",
-             "term", "lexical_item", "vocabulary"),
-    "level": ("level", "cefr", "cefr_level", "cefr-level", "cefrlevel", "cefr-j", "cefr-j_level"),
-    "candidate": ("candidate", "candidates", "synonym", "synonyms", "substitute", "substitutes"),
-    "pos": ("pos", "part_of_speech", "part-of-speech", "partofspeech", "parts_of_speech",
-            "word_class", "wordclass", "word_type", "pos_tag", "upos"),
+_ALIASES = {
+    "word": ("headword", "head_word", "base_word", "baseword", "lemma", "target", "lexical_item"),
+    "level": ("cefr", "cefr_level", "cefr-level", "cefrlevel", "cefr-j", "cefr-j_level"),
+    "candidate": (
+        "candidates", "synonym", "synonyms", "substitute", "substitutes",
+        "candidate1", "candidate_1", "synonym1", "synonym_1",
+    ),
 }  # fmt: skip
+_POS_COLUMNS = (
+    "pos", "part_of_speech", "part-of-speech", "partofspeech", "parts_of_speech", "word_class",
+    "wordclass", "word_type", "pos_tag", "upos",
+)  # fmt: skip
 # These hold parts of speech in some lists, and something else in others.
 _MAYBE_POS = ("class", "type", "category", "tag")
 _OTHER_POS = re.compile(
@@ -41,7 +44,9 @@ class ListRows:
 
     def __iter__(self) -> Iterator[tuple[Row, list[str], Sequence[Pos | None], str]]:
         """Each row, its word's spellings, its parts of speech (`None` for any) and its value."""
-        rows = list(read_table(self.path, ["word", self._value], aliases=self._aliases()))
+        required = ("word", self._value)
+        aliases = {alias: name for name in required for alias in _ALIASES[name]}
+        rows = list(read_table(self.path, required, aliases=aliases))
         column = _pos_column(rows)
         for row in rows:
             parts = _parts_of_speech(row[column])
@@ -68,10 +73,6 @@ class ListRows:
         if self._skipped:
             notice(f"{self.path}: {self.skipped()}")
 
-    def _aliases(self) -> dict[str, str]:
-        """Our names for the table's columns. A name gives way to a better one beside it."""
-        return {name: ours for ours in ("word", self._value) for name in _COLUMNS[ours]}
-
 
 def plain_word(text: str) -> str:
     """In lower case, which also undoes a spreadsheet's `FALSE`, and without asides in brackets."""
@@ -79,13 +80,13 @@ def plain_word(text: str) -> str:
 
 
 def _spellings(cell: str) -> list[str]:
-    """ "color/colour" is two spellings, and "put sth off" is "put off"."""
+    """Two spellings are written "color/colour", and "put sth off" stands for "put off"."""
     cell = _PLACEHOLDERS.sub("", _ASIDES.sub("", cell))
     return [word for part in re.split("[/,]", cell) if (word := " ".join(part.split()))]
 
 
 def _pos_column(rows: Sequence[Row]) -> str:
-    for column in _COLUMNS["pos"]:
+    for column in _POS_COLUMNS:
         if any(row[column] for row in rows):
             return column
     for column in _MAYBE_POS:

@@ -6,21 +6,48 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cefrlp.lexicon.inflection import article_for, inflect, substitute, substitute_tokens
+from cefrlp.lexicon.usable import usable
 from cefrlp.records import Pos, Target
 
 
-def target(sentence, lemma, pos):
-    """The word after * is the target."""
+def target(sentence, lemma, pos, tag=""):
+    """The words after * are the target."""
     tokens = sentence.split()
-    index = next(n for n, token in enumerate(tokens) if token.startswith("*"))
-    tokens[index] = tokens[index][1:]
-    return Target.from_tokens(tokens, index, id="1", lemma=lemma, pos=Pos(pos))
+    marked = [n for n, token in enumerate(tokens) if token.startswith("*")]
+    tokens = [token.removeprefix("*") for token in tokens]
+    fields = dict(id="1", lemma=lemma, pos=Pos(pos), tag=tag, length=len(marked))
+    return Target.from_tokens(tokens, marked[0], **fields)
 
 
 @pytest.mark.parametrize(
     ("sentence", "lemma", "pos", "candidate", "expected"),
     [
-        ("They *abandoned it .", "abandon", "v", "give up", "They gave up it."),
+        ("They *abandoned hope .", "abandon", "v", "give up", "They gave up hope."),
+        ("She *put *off the trip", "put off", "v", "postpone", "She postponed the trip"),
+        ("It was *given *up .", "give up", "v", "forgo", "It was forgone."),
+        ("two *points *of *view differ", "point of view", "n", "idea", "two ideas differ"),
+        ("Signs were made and *posted", "post", "v", "show", "Signs were made and shown"),
+        ("He came and *posted it", "post", "v", "show", "He came and showed it"),
+        ("Sales *climbed by two points", "climb", "v", "rise", "Sales rose by two points"),
+        ("The words *used here are old", "use", "v", "choose", "The words chosen here are old"),
+        ("Have you *picked one ?", "pick", "v", "choose", "Have you chosen one?"),
+        ("They *seemed fine", "seem", "v", "be", "They were fine"),
+        ("We *readied it", "ready", "v", "prep", "We prepped it"),
+        ("He *left early", "leave", "v", "quit", "He quit early"),
+        ("Those *deer ran", "deer", "n", "animal", "Those animals ran"),
+        ("The *series is long", "series", "n", "run", "The run is long"),
+        ("my *relatives", "relative", "n", "brother-in-law", "my brothers-in-law"),
+        ("the *jets", "jet", "n", "aircraft", "the aircraft"),
+        ("I need a *tip .", "tip", "n", "guidance", "I need guidance."),
+        ("A *tip helps", "tip", "n", "advice", "Advice helps"),
+        ("a *help desk", "help", "n", "information", "an information desk"),
+        ("a more *useful tool", "useful", "j", "good", "a better tool"),
+        ("a more *useful tool", "useful", "j", "easy", "an easier tool"),
+        ("a more *useful tool", "useful", "j", "real", "a more real tool"),
+        ("the most *useful tool", "useful", "j", "handy", "the handiest tool"),
+        ("More *useful tools came", "useful", "j", "good", "Better tools came"),
+        ("In most *rural areas", "rural", "j", "poor", "In most poor areas"),
+        ("for more *young people", "young", "j", "new", "for more new people"),
         ("It was soon *abandoned .", "abandon", "v", "give up", "It was soon given up."),
         ("a town *seized by force", "seize", "v", "take", "a town taken by force"),
         ("She has *put it there", "put", "v", "throw", "She has thrown it there"),
@@ -52,9 +79,50 @@ def test_candidate_takes_the_targets_place(sentence, lemma, pos, candidate, expe
 
 
 @pytest.mark.parametrize(
+    ("tag", "expected"), [("VB", "throw"), ("VBD", "threw"), ("VBN", "thrown"), ("", "throw")]
+)
+def test_the_tag_decides(tag, expected):
+    assert inflect("throw", target("They *cast nets", "cast", "v", tag)) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "lemma", "pos", "offered", "kept"),
+    [
+        ("the *gains", "gain", "n", "profit, profits, datum, data", "profit, datum"),
+        ("a *better plan", "good", "j", "well, fine, superior, up, wise", "fine, wise"),
+        (
+            "a more *useful tool",
+            "useful",
+            "j",
+            "inferior, main, handy, good, better",
+            "handy, good",
+        ),
+        ("a *big house", "big", "j", "larger, best, large, bigger", "large"),
+        ("a good *tip", "tip", "n", "advice, hint, people, earnings hint", "hint, earnings hint"),
+        ("these *tips", "tip", "n", "advice, hint, happiness, series", "hint, series"),
+        ("the *tips", "tip", "n", "advice, hint", "advice, hint"),
+        ("They *delayed it", "delay", "v", "put off, defer, must, sit on", "defer, sit on"),
+        ("They *delayed lunch", "delay", "v", "put off, delayed", "put off"),
+        ("its *hue", "hue", "n", "colour, color, Hue, tint, ", "colour, tint"),
+        ("We *studied it", "study", "v", "analyse, analyze, re-read, reread", "analyse, re-read"),
+    ],
+)
+def test_only_usable_candidates_are_kept(sentence, lemma, pos, offered, kept):
+    assert usable(target(sentence, lemma, pos), offered.split(", ")) == kept.split(", ")
+
+
+@given(st.lists(st.sampled_from(["base", "basis", "bases", "axe", "axis"]) | st.text(max_size=5)))
+def test_usable_candidates_never_look_alike(words):
+    original = target("the *axes", "ax", "n", "NNS")
+    shown = [substitute(original, word).word.lower() for word in usable(original, words)]
+    assert len({*shown, "axes"}) == len(shown) + 1
+
+
+@pytest.mark.parametrize(
     "phrase",
     ["an hour", "a house", "a useful", "an unusual", "a uniform", "an unimportant", "a European",
-     "a one-sided", "an onerous", "an utter", "a usual", "an urgent", "an unidentified"],
+     "a one-sided", "an onerous", "an utter", "a usual", "an urgent", "an unidentified",
+     "an herb", "a herbivore", "an MRI", "a CT", "an x-ray"],
 )  # fmt: skip
 def test_article_follows_the_sound(phrase):
     article, word = phrase.split()

@@ -68,19 +68,60 @@ def test_a_misspelled_source_of_levels_is_not_swapped_for_another():
         load_levels("cefrj")
 
 
-def test_the_cefr_j_lists(data):
-    levels = load_levels("cefr-j")
-    assert levels.level("abandon", Pos.VERB) is Level.B1
-    assert levels.level("timid", Pos.ADJECTIVE) is Level.C1
-    assert levels.level("colour", Pos.NOUN) is levels.level("color", Pos.NOUN) is Level.A1
-    assert levels.level("abandon", Pos.ADVERB) is None
+@pytest.mark.parametrize(
+    "table",
+    [
+        "word,class,level\nfish,noun,a1\nfish,verb,b2\ncan,modal verb,a1",
+        "word,type,cefr\nfish,n.,A1\nfish,linking verb,B2",
+        "word,type,pos,level\nfish,core,noun,A1\nfish,extra,verb,B2",
+        "Base Word,Guideword,Level,Part of Speech\nfish,ANIMAL,A1,noun\nfish,CATCH,B2,verb\n"
+        "fish,SEEK,C2,verb",
+        "headword\tpos\tlevel\nfish1 (animal)\tn [C]\tPre-A1\nto fish, fish\tv., adj.\tB2+",
+        "word;pos;level\nfish;;A1/A2\nfish sth;VERB;B2.1\nthe;definite article;A1",
+        "ID,Word,Part of Speech,CEFR\n1,fish,noun,“A1”\n2,fish,verb,“B2”",
+    ],
+)
+def test_level_lists_as_they_are_published(tmp_path, capsys, table):
+    (tmp_path / "list.csv").write_text(table)
+    levels = load_levels("list.csv", tmp_path)
+    assert [levels.level("fish", pos) for pos in (Pos.NOUN, Pos.VERB)] == [Level.A1, Level.B2]
+    assert levels.level("can", Pos.VERB) is None
+    assert capsys.readouterr().err == ""
 
 
-def test_estimated_levels():
-    levels = load_levels("cefrpy")
-    assert levels.level("Big", Pos.ADJECTIVE) is Level.A1
-    assert levels.level("quickly", Pos.VERB) is None
-    assert [levels.level("z" * length, Pos.NOUN) for length in range(8, 40)] == [None] * 32
+def test_skipped_rows_are_counted(tmp_path, capsys):
+    table = "word,pos,level\nfish,n,A1\nnet,n,\nrod,n,N/A\nwet,adjektiv,A1"
+    (tmp_path / "list.csv").write_text(table)
+    assert load_levels("list.csv", tmp_path).level("fish", Pos.NOUN) is Level.A1
+    assert capsys.readouterr().err.endswith(
+        "list.csv: Skipped 2 rows with no level (first on line 3), and 1 row with an unknown part "
+        "of speech (line 5: 'adjektiv').\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '{"word": "tiny", "pos": "adj", "synonyms": ["wee", "a mite\'s size"]}\n'
+        '{"word": "odd", "pos": "adj", "synonyms": []}',
+        """word,pos,synonyms\ntiny,s,"['wee', ""a mite's size""]\"""",
+        "word,pos,synonym 1,synonym 2,synonym 3\ntiny,adj,wee,a mite's size,",
+        "UTF-8\ntiny|2\n(adj)|wee|huge (antonym)\n(adj)|a mite's size (similar term)\nx|1\n-|y",
+        "lemma,part_of_speech,synonyms\ntiny,satellite,wee|a_mite's_size",
+        "word,synonyms\ntiny,wee (similar term; rare); huge (antonym); a mite’s size",
+    ],
+)
+def test_thesauri_as_they_are_published(tmp_path, table):
+    (tmp_path / "own.dat").write_text(table, encoding="utf-8")
+    assert read_thesaurus(tmp_path / "own.dat")["tiny", Pos.ADJECTIVE] == ["wee", "a mite's size"]
+
+
+@pytest.mark.parametrize("levels", ["cefr-j+estimates", "cefrpy"])
+def test_a_curators_phrases_and_rude_words_are_kept(data, tmp_path, levels):
+    (tmp_path / "own.csv").write_text("word,pos,candidate\ndelay,v,put off; soft-pedal; fart about")
+    lexicon = Lexicon(CandidateSettings(thesaurus="own.csv", levels=levels), tmp_path)
+    found = [(c.word, c.level_source) for c in lexicon.candidates("delay", Pos.VERB)]
+    assert found == [(word, "estimate") for word in ("put off", "soft-pedal", "fart about")]
 
 
 @given(st.lists(st.text(max_size=4) | st.sampled_from([",", "\n", "n", "A1", '"', "/", "big"])))

@@ -1,172 +1,240 @@
-"""An annotator's pages: consent, instructions, practice, their sets, and the end."""
+"""An annotator's pages: consent, instructions, practice, the test, their sets, and the end."""
 
+import json
 import logging
+import math
 import re
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
-from cefrlp.annotation.form import instructions
+from cefrlp.annotation.exercises import (
+    Exercise,
+    correct_needed,
+    exercise_payload,
+    qualification_size,
+    qualify,
+)
 from cefrlp.annotation.form.answers import FormState, parse_state
+from cefrlp.annotation.form.merging import is_blank
+from cefrlp.annotation.form.wording import Wording
 from cefrlp.annotation.intake import ConflictError
 from cefrlp.annotation.onboarding import Step, consent_text, record_step, steps_left
-from cefrlp.annotation.practice import PRACTICE, practice_payload
+from cefrlp.annotation.rewording import current_wording
 from cefrlp.annotation.work import Reason, Work, holds_places, next_work, save_state, submit_work
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
-from cefrlp.protocols import Admission, Completion, Panel
+from cefrlp.protocols import Admission, Panel
 from cefrlp.store.database import StoreError
 
-from . import component
+from . import component, joining
 from .plain_text import message
-
-_NOT_SAVED = "The server could not save your work."
-_ENDINGS = {
-    Reason.FINISHED: ("There is no more work", "Every set that you could do has its annotators."),
-    Reason.TAKEN: (
-        "No place is free just now",
-        "Other people hold the last places. One may come free, so do try this link again later.",
-    ),
-    Reason.CAPPED: ("You have done your share", "That is as many sets as one person may do."),
-    Reason.EXCLUDED: ("There is no more work for you", "Whoever invited you can tell you more."),
-}
 
 
 @dataclass(kw_only=True)
 class Visitor:
-    """An annotator in one browser session. All that matters is also in the database."""
+    """An annotator in one browser session. All that matters is also in the database.
+
+    `steps` and `work` are `None` until they are read, and again once they are out of date.
+    """
 
     annotator_id: int
     name: str = ""
     panel: Panel | None = None
     admission: Admission | None = None
     consent: str = ""
+    wording: Wording = field(default_factory=Wording)
     steps: list[Step] | None = None
+    testing: bool = False  # past the page that announces the test
     work: Work | None = None
-    completion: Completion | None = None
+    leased_at: float = 0
     receipt: dict[str, Any] = field(default_factory=dict)
+    note: str = ""
     news: str = ""
 
 
 def show(project: Project, arrived: Visitor) -> None:
     visitor: Visitor = st.session_state.setdefault(f"visitor {arrived.annotator_id}", arrived)
-    if visitor.steps is None:
-        visitor.consent = consent_text(project)
-        idle = visitor.panel and not holds_places(project, visitor.annotator_id)
-        visitor.steps = [] if idle else steps_left(project, visitor.annotator_id, visitor.consent)
+    _read_steps(project, visitor)
     if sent := component.latest_message():
         _receive(project, visitor, sent)
-    step = visitor.steps[0] if visitor.steps else None
-    if step is Step.CONSENT:
-        # Between two sums of money, Streamlit would see a formula.
-        st.markdown(re.sub(r"(?<!\\)\$", r"\\$", visitor.consent))
-        st.button("I agree", type="primary", on_click=_finish, args=(project, visitor, step))
-        st.caption("If you do not agree, close this page. You will be given no work.")
-    elif step is Step.INSTRUCTIONS:
-        _instructions(project, visitor)
-    elif step is Step.PRACTICE:
-        _form(project, visitor, practice_payload(), None)
-        st.text("This is practice. Your answers here are not recorded.")
-    else:
+    steps = _read_steps(project, visitor)
+    if not steps:
         _sets(project, visitor)
+    elif steps[0] is Step.CONSENT:
+        _consent(project, visitor)
+    elif steps[0] is Step.INSTRUCTIONS:
+        paragraphs = [visitor.wording.text(key) for key in ("keys", "saved_as_you_go")]
+        _page(project, visitor, steps[0], "title", paragraphs, visitor.wording.html)
+    else:
+        _exercise(project, visitor, steps[0])
 
 
 def unavailable() -> None:
     """While the database is out of reach, an open form stays, and keeps trying to save."""
-    sent = component.latest_message()
-    component.mount(unavailable=True, receipt=sent and _receipt(sent, error=_NOT_SAVED, retry=True))
-    if not sent:
+    known = (it.wording for it in st.session_state.values() if isinstance(it, Visitor))
+    if not component.hold_on(next(known, Wording()).text("server_failed")):
         message("The study cannot be reached just now", "Please reload this page in a minute.")
 
 
-def _instructions(project: Project, visitor: Visitor) -> None:
-    st.html(
-        f"<h2>Which words could stand in for another?</h2>{instructions.html()}"
-        "<p><b>You need no mouse.</b> Press 1 for sure, 2 for maybe and 3 for not possible. Press "
-        "H to see this again, with the other keys. Your work is saved as you go, and this link "
-        "always brings you back to it.</p>"
-    )
-    arguments = (project, visitor, Step.INSTRUCTIONS)
-    st.button("Start", type="primary", shortcut="Enter", on_click=_finish, args=arguments)
+def _read_steps(project: Project, visitor: Visitor) -> list[Step]:
+    if visitor.steps is None:
+        visitor.consent = consent_text(project)
+        with project.reading() as db:
+            visitor.wording = current_wording(db)
+        idle = visitor.panel and not holds_places(project, visitor.annotator_id)
+        visitor.steps = [] if idle else steps_left(project, visitor.annotator_id, visitor.consent)
+    return visitor.steps
 
 
-def _finish(project: Project, visitor: Visitor, step: Step) -> None:
-    record_step(project, visitor.annotator_id, step, visitor.consent)
-    visitor.steps = [other for other in visitor.steps or () if other is not step]
+def _consent(project: Project, visitor: Visitor) -> None:
+    _mount(project, visitor)
+    # Between two sums of money, Streamlit would see a formula.
+    st.markdown(re.sub(r"(?<!\\)\$", r"\\$", visitor.consent))
+    agree = _literal(visitor.wording.text("agree"))
+    st.button(agree, type="primary", on_click=_finish, args=(project, visitor, Step.CONSENT))
+    st.text(visitor.wording.text("disagree"))
+
+
+def _page(
+    project: Project, visitor: Visitor, step: Step, title: str, texts: list[str], html: str = ""
+) -> None:
+    text = visitor.wording.text
+    page = {"step": step, "heading": text(title), "html": html, "button": text("start")}
+    if deadline := _deadline(visitor):
+        # Worked out once, or the page would be built anew each minute.
+        minutes = max(0, math.floor((deadline - time.time()) / 60))
+        texts = [*texts, text("time_allowed", number=st.session_state.setdefault(title, minutes))]
+    _mount(project, visitor, page=page | {"paragraphs": texts})
+
+
+def _exercise(project: Project, visitor: Visitor, step: Step) -> None:
+    text = visitor.wording.text
+    with project.reading() as db:
+        payload = exercise_payload(db, Exercise(step), visitor.wording)
+        size = qualification_size(db)
+    if step is Step.PRACTICE:
+        _mount(project, visitor, payload=payload, notes=[text("practice")])
+    elif not size:  # the curator has just removed the test
+        visitor.steps = None
+        st.rerun()
+    elif visitor.testing:
+        _mount(project, visitor, payload=payload, notes=[text("test")])
+    else:
+        needed = correct_needed(size, project.settings.ui.pass_mark)
+        _page(project, visitor, step, "test", [text("test_ahead", total=size, number=needed)])
 
 
 def _sets(project: Project, visitor: Visitor) -> None:
     if visitor.work is None:
         visitor.work = next_work(project, visitor.annotator_id, panel=visitor.panel is not None)
-    work = visitor.work
-    _form(project, visitor, work.payload, work.state)
-    if work.reason is None:
-        parts = (visitor.name, f"Sets done: {work.done}", f"More after this one: {work.left:,}")
-        st.text("  ·  ".join(filter(None, (*parts, visitor.news))))
-    elif visitor.panel and visitor.admission:
-        if visitor.completion is None:
-            visitor.completion = visitor.panel.completion(project, visitor.admission)
-        message("Thank you", visitor.completion.message)
-        if visitor.completion.code:
-            st.code(visitor.completion.code, language=None)
-        if visitor.completion.url:
-            st.link_button("Complete your submission", visitor.completion.url, type="primary")
-    else:
-        thanks = f"Thank you. Your work is saved. Sets done: {work.done}." if work.done else ""
-        message(*_ENDINGS[work.reason], *filter(None, (thanks, visitor.news)))
-
-
-def _form(
-    project: Project, visitor: Visitor, payload: dict[str, Any] | None, draft: FormState | None
-) -> None:
-    component.mount(
-        seed=f"{project.id}/{visitor.annotator_id}",
-        payload=payload,
-        draft=draft and draft.model_dump(),
-        receipt=visitor.receipt,
+        visitor.leased_at = time.time()
+    work, text = visitor.work, visitor.wording.text
+    if work.reason:
+        _mount(project, visitor)
+        return _ending(project, visitor, work.reason, work.done)
+    counts = [text("sets_done", number=work.done), text("sets_left", number=f"{work.left:,}")]
+    lease = 60_000 * project.settings.annotation.lease_minutes
+    hold = {"until": 1000 * visitor.leased_at + lease, "length": lease}
+    _mount(
+        project,
+        visitor,
+        payload=work.payload,
+        state=work.state and work.state.model_dump(),
+        saving=True,
+        hold=None if visitor.panel else hold,
+        notes=[visitor.note, visitor.name, *counts],
+        news=visitor.news,
     )
 
 
+def _ending(project: Project, visitor: Visitor, reason: Reason, done: int) -> None:
+    text = visitor.wording.text
+    why = text(reason.value), text(f"{reason.value}_why")
+    if visitor.panel and visitor.admission:
+        end = visitor.panel.completion(project, visitor.admission)
+        message(*(why if reason is Reason.FAILED else [text("thanks")]), end.message)
+        if end.code:
+            st.code(end.code, language=None)
+        if end.url:
+            st.link_button(_literal(text("complete_submission")), end.url, type="primary")
+    else:
+        thanks = text("work_saved", number=done) if done else ""
+        message(*why, *filter(None, (visitor.note, thanks, visitor.news)))
+
+
+def _mount(project: Project, visitor: Visitor, **data: Any) -> None:
+    working = data and (deadline := _deadline(visitor))
+    component.mount(
+        project,
+        visitor.wording,
+        seed=f"{project.id}/{visitor.annotator_id}",
+        receipt=visitor.receipt,
+        pupil=joining.new_pupil(),
+        deadline=1000 * deadline if working and deadline else None,
+        **data,
+    )
+
+
+def _deadline(visitor: Visitor) -> float | None:
+    return visitor.admission.deadline if visitor.admission else None
+
+
+def _literal(text: str) -> str:
+    """Text for a button, whose label Streamlit reads as Markdown."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
+
+
+def _finish(project: Project, visitor: Visitor, step: Step) -> None:
+    shown = visitor.consent if step is Step.CONSENT else visitor.wording.instructions
+    record_step(project, visitor.annotator_id, step, shown)
+    visitor.steps = None
+
+
 def _receive(project: Project, visitor: Visitor, sent: component.Message) -> None:
-    """Store a message, once. Its receipt goes out only after the transaction has committed."""
-    if _receipt(sent).items() <= visitor.receipt.items():
+    """Act on a message, once. Its receipt goes out only after the transaction has committed."""
+    if sent.receipt().items() <= visitor.receipt.items():
         return
     try:
-        draft = parse_state(sent.answer)
-        if draft.set == PRACTICE:
-            if sent.kind == "submit":
-                _finish(project, visitor, Step.PRACTICE)
+        if sent.kind == "next" and sent.answer == json.dumps(Step.INSTRUCTIONS):
+            _finish(project, visitor, Step.INSTRUCTIONS)
+        elif sent.kind == "next":
+            visitor.testing = True
         elif sent.kind == "submit":
-            _keep_answer(project, visitor, draft)
-        else:
-            _keep_draft(project, visitor, draft)
-        visitor.receipt = _receipt(sent, revision=draft.revision)
+            _keep_answer(project, visitor, parse_state(sent.answer))
+        elif sent.kind == "draft":
+            _keep_state(project, visitor, parse_state(sent.answer))
+        visitor.receipt = sent.receipt()
     except StoreError as error:
         logging.getLogger(__name__).error("%s", error)
-        visitor.receipt = _receipt(sent, error=_NOT_SAVED, retry=True)
+        visitor.receipt = sent.receipt(error=visitor.wording.text("server_failed"), retry=True)
     except CefrlpError as error:
         visitor.work = None
-        visitor.receipt = _receipt(sent, error=str(error))
+        visitor.receipt = sent.receipt(error=str(error))
 
 
-def _keep_answer(project: Project, visitor: Visitor, draft: FormState) -> None:
-    try:
-        submit_work(project, visitor.annotator_id, draft)
-        visitor.news = ""
-    except ConflictError:
-        visitor.news = "You had already submitted that set. Your first answers stand."
-    visitor.work = None
+def _keep_answer(project: Project, visitor: Visitor, state: FormState) -> None:
+    visitor.note = visitor.news = ""
+    if state.set == Exercise.PRACTICE:
+        record_step(project, visitor.annotator_id, Step.PRACTICE)
+    elif state.set == Exercise.QUALIFICATION:
+        is_due = Step.QUALIFICATION in steps_left(project, visitor.annotator_id, visitor.consent)
+        if is_due and qualify(project, visitor.annotator_id, state).passed:
+            visitor.note = visitor.wording.text("test_passed")
+    else:
+        try:
+            submit_work(project, visitor.annotator_id, state)
+        except ConflictError:
+            visitor.news = visitor.wording.text("submitted_before")
+    visitor.work = visitor.steps = None
 
 
-def _keep_draft(project: Project, visitor: Visitor, draft: FormState) -> None:
-    stored = save_state(project, visitor.annotator_id, draft)
-    if stored is None:
+def _keep_state(project: Project, visitor: Visitor, state: FormState) -> None:
+    stored, work = save_state(project, visitor.annotator_id, state), visitor.work
+    visitor.leased_at = time.time()
+    if stored and work and work.payload and work.payload["set"] == stored.set:
+        visitor.work = replace(work, state=None if is_blank(stored) else stored)
+    else:
         visitor.work = None
-        visitor.news = "The set that was open here has been submitted, or has gone to someone else."
-    elif visitor.work:
-        visitor.work = replace(visitor.work, state=stored)
-
-
-def _receipt(sent: component.Message, **outcome: object) -> dict[str, Any]:
-    return {"session": sent.session, "number": sent.number, **outcome}

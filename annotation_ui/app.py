@@ -6,14 +6,14 @@ from functools import cache
 import streamlit as st
 
 from cefrlp import plugins
-from cefrlp.annotation.links import Role, identify, join
+from cefrlp.annotation.links import Role, identify
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.protocols import Admission, Panel
 from cefrlp.store.annotators import find_annotator
 from cefrlp.store.database import StoreError
 
-from . import annotating
+from . import annotating, joining
 from .annotating import Visitor
 from .plain_text import message
 
@@ -62,7 +62,7 @@ def _route(project: Project) -> None:
     elif "page" in st.query_params:
         message("For curators only", "This link does not open the curator's pages.")
     elif link.annotator_id is None:
-        _ask_name(project)
+        joining.show(project)
     else:
         annotating.show(project, Visitor(annotator_id=link.annotator_id, name=link.name))
 
@@ -73,26 +73,6 @@ def _refuse() -> None:
         "It may be incomplete, or it may have been revoked. Please use the whole link that you "
         "were sent, or ask whoever invited you for a new one.",
     )
-
-
-def _ask_name(project: Project) -> None:
-    with st.form("join", border=False):
-        message(
-            "Welcome",
-            "Please give your name. Only the people who run this study will see it. The next page "
-            "is yours alone: bookmark it, to come back to your work.",
-        )
-        name = st.text_input("Your name", max_chars=100)
-        if not st.form_submit_button("Continue", type="primary"):
-            return
-    try:
-        st.query_params["token"] = join(project, name).token
-    except StoreError:
-        raise
-    except CefrlpError as error:
-        st.text(str(error) if name.strip() else "Please type your name first.")
-    else:
-        st.rerun()
 
 
 def _from_a_panel(project: Project) -> None:

@@ -1,5 +1,6 @@
-"""The core's judgment form as a two-way Streamlit component."""
+"""An annotator's form and pages as a two-way Streamlit component."""
 
+import time
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
@@ -9,17 +10,23 @@ from pydantic import BaseModel, Field, ValidationError
 from streamlit.components.v2.types import ComponentRenderer
 
 from cefrlp.annotation.form import assets
+from cefrlp.annotation.form.wording import Wording, built_in_texts
+from cefrlp.project import Project
 
 _KEY = "form"
 
 
 class Message(BaseModel):
-    """What adapter.js sends. A receipt names it by `session` and `number`."""
+    """What adapter.js sends. `answer` is JSON: the form's state, a step that is done, or a name."""
 
     session: str = Field(max_length=50)
     number: int
-    kind: Literal["draft", "submit"]
+    kind: Literal["draft", "submit", "next", "join"]
     answer: str
+
+    def receipt(self, **outcome: object) -> dict[str, Any]:
+        """With an `error` the message is refused; with `retry` too, it is to be sent again."""
+        return {"session": self.session, "number": self.number, **outcome}
 
 
 def latest_message() -> Message | None:
@@ -29,16 +36,39 @@ def latest_message() -> Message | None:
         return None
 
 
-def mount(**data: Any) -> None:
+def mount(project: Project, wording: Wording, **data: Any) -> None:
+    """Show a form's `payload`, a `page`, the question for those `joining`, or only notices.
+
+    A form may come with its stored `state`, whether it is `saving` here, its `hold` on a place,
+    `notes` and `news`. Times are in milliseconds.
+    """
+    keys = ("language", "offline", *built_in_texts("pages"))
+    texts = {key: wording.text(key) for key in keys} | {"direction": wording.direction}
+    shared = {"texts": texts, "now": round(1000 * time.time()), "pupils": f"pupils/{project.id}"}
+    _render({"payload": None, "notes": [], "news": ""} | shared | data)
+
+
+def hold_on(error: str) -> bool:
+    """Leave what is on view, and have any message sent again. Returns whether there is one."""
+    sent = latest_message()
+    _render({"unavailable": True, "receipt": sent and sent.receipt(error=error, retry=True)})
+    return bool(sent)
+
+
+def _render(data: dict[str, Any]) -> None:
     _component()(key=_KEY, data=data, on_message_change=lambda: None)
 
 
 @cache
 def _component() -> ComponentRenderer:
-    adapter = files(__package__).joinpath("adapter.js").read_text(encoding="ascii")
+    def read(name: str) -> str:
+        return files(__package__).joinpath(name).read_text(encoding="ascii")
+
+    host = '<div class="cf-host"><p class="cf-warning" role="alert"></p><div></div></div>'
     return st.components.v2.component(
         "judgment_form",
-        html=f"<template>{assets.markup()}</template><div data-root></div>",
-        css=assets.style(),
-        js=assets.script() + adapter,
+        html=f"<template>{assets.markup()}</template>{host}",
+        css=assets.style() + read("pages.css"),
+        js=assets.script() + read("pages.js") + read("adapter.js"),
+        isolate_styles=False,  # pages.css also sets Streamlit's own frame
     )

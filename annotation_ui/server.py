@@ -11,9 +11,9 @@ from streamlit import net_util
 from streamlit.web import bootstrap
 from streamlit.web.server import server_util
 
+from cefrlp.annotation.exercises import built_in_practice
 from cefrlp.annotation.links import Role, live_links
 from cefrlp.annotation.onboarding import consent_text
-from cefrlp.annotation.practice import practice_payload
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.project import Project
@@ -92,7 +92,7 @@ def stop_look_ups() -> None:
 
 def _load_early(project: Project) -> None:
     """Load what the first visitor would otherwise wait for."""
-    practice_payload()  # the inflection tables
+    built_in_practice()  # the inflection tables
     if any(link.role is Role.CURATOR for link in live_links(project)):
         slow = ("pyarrow.pandas_compat",)
         for module in (f"{__package__}.curating.navigation", *slow):

@@ -45,7 +45,7 @@ def import_files(
     others = [path for path in files if path not in releases]
     if not releases:
         with project.reading() as db:
-            items = Items(db)
+            items = Items(db, sheets=True)
         tables = JudgmentsTables(others, items, digits)
     counts: Counter[str] = Counter()
     with project.writing(bulk=not releases) as db:
@@ -54,7 +54,7 @@ def import_files(
                 log(db, "import", file=path.name, judgments=added["judgments"])
             counts += added
         if others and releases:  # a table may speak of a release's targets
-            tables = JudgmentsTables(others, Items(db), digits)
+            tables = JudgmentsTables(others, Items(db, sheets=True), digits)
         if others:
             counts += tables.hand_in(db, settings, kind and AnnotatorKind(kind), renamed=renamed)
     return Import(**counts)

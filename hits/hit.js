@@ -6,6 +6,7 @@
   const query = new URLSearchParams(location.search);
   const assignment = query.get("assignmentId"), worker = query.get("workerId") ?? "";
   const preview = !assignment || assignment === "ASSIGNMENT_ID_NOT_AVAILABLE";
+  let texts;
 
   async function unpack(packed) {
     const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -25,8 +26,9 @@
     Object.assign(field, { type: "hidden", name, value });
   }
 
-  function submit(answer) {
-    if (!navigator.onLine) throw new Error("You are offline.");
+  // The stamps of the changes serve only to merge two devices' work.
+  function submit({ changed, ...answer }) {
+    if (!navigator.onLine) throw new Error(texts.offline);
     const form = root.closest("form") ?? document.body.appendChild(document.createElement("form"));
     // Turkle cuts its results short when they hold anything but ASCII.
     const escaped = (letter) => "\\u" + letter.charCodeAt(0).toString(16).padStart(4, "0");
@@ -43,18 +45,18 @@
   addEventListener("submit", (event) => event.preventDefault(), true);
   try {
     const task = JSON.parse(document.getElementById("cefrlp-task").textContent);
+    const payload = task.payload ?? await unpack(task.packed);
+    texts = { ...WORDING, ...payload.wording };
     if (task.done.includes(mark(root.dataset.reference + worker))) {
-      root.textContent = "You have already done this set of words, and nobody may do one twice. "
-        + "Please return or skip this task.";
-      return;
+      return root.replaceChildren(element("p", { dir: "auto" }, texts.done_before));
     }
-    const form = mountForm(root, task.payload ?? await unpack(task.packed), {
+    const form = mountForm(root, payload, {
       seed: worker,
       storageKey: preview ? null : "cefrlp/" + root.dataset.reference + "/" + worker,
       preview,
       submit,
     });
-    if (preview) form.warn("This is a preview. Accept the task to begin.");
+    if (preview) form.warn(texts.preview);
   } catch (error) {
     root.textContent = "This task could not be shown, so please return it. (" + error + ")";
   }

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
+from cefrlp.annotation.rewording import label_names
 from cefrlp.files.tables import Row
+from cefrlp.store.gold import gold_keys
 from cefrlp.store.targets import every_candidate, target_states
 
 
@@ -16,16 +18,21 @@ def item_id(target_key: str, word: str) -> str:
 
 
 class Items:
-    """Every candidate of a project, by item id and by target and word."""
+    """Every candidate of a project, by item id and by target and word.
 
-    def __init__(self, db: Connection) -> None:
+    To read `sheets` there are also the gold items, which are in no set, and the labels' names.
+    """
+
+    def __init__(self, db: Connection, *, sheets: bool = False) -> None:
         states = target_states(db)
-        self.keys = {id: state.key for id, state in states.items()}
-        self.sets = {id: state.set_id for id, state in states.items()}
+        self.gold = gold_keys(db) if sheets else {}
+        self.label_names = label_names(db) if sheets else {}
+        self.keys = {id: state.key for id, state in states.items()} | self.gold
+        self.sets = {id: state.set_id for id, state in states.items()} | dict.fromkeys(self.gold)
         self.ids: dict[int, dict[str, int]] = {id: {} for id in self.keys}
         self.later_sets: dict[int, int] = {}  # of the candidates that are not in their target's
         for target, word, id, set_id in every_candidate(db):
-            if target in states:
+            if target in self.ids:
                 self.ids[target][sys.intern(word)] = id
             if set_id is not None:
                 self.later_sets[id] = set_id

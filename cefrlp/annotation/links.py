@@ -51,15 +51,22 @@ def invite(project: Project, names: Sequence[str], role: Role = Role.ANNOTATOR) 
         return [_issue(project, db, name, Role(role)) for name in names]
 
 
-def join(project: Project, name: str) -> Invitation:
-    """A link of their own for someone who came by an open link. Nobody can take a used name."""
+class NameTakenError(CefrlpError):
+    """Someone who came by an open link gave a name that is in use."""
+
+
+def join(project: Project, name: str, beside: Sequence[str] = ()) -> Invitation:
+    """A link of their own for someone who came by an open link. Nobody can take a used name.
+
+    The log names those who joined `beside` them, in the same browser, given by their tokens.
+    """
     with project.writing() as db:
         if find_annotator(db, name):
-            raise CefrlpError(
-                "That name is taken. If it is yours, open the page that you bookmarked, or ask "
-                "for a new link. If not, add your surname."
-            )
-        return _issue(project, db, name, Role.ANNOTATOR)
+            raise NameTakenError(f"The name {name!r} is taken.")
+        invitation = _issue(project, db, name, Role.ANNOTATOR)
+        if others := [it.name for token in beside for it in _live(db, token_hash=_hashed(token))]:
+            log(db, "share a browser", name=invitation.name, others=others)
+        return invitation
 
 
 def revoke(project: Project, names: Sequence[str], role: Role | None = None) -> list[Link]:

@@ -8,25 +8,24 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from cefrlp.annotation.form.instructions import paragraphs
+from cefrlp.annotation.exercises import qualification_size
+from cefrlp.annotation.issuing import issue
 from cefrlp.annotation.items import item_id
 from cefrlp.annotation.table import CHANNEL, COLUMNS, ISSUED
 from cefrlp.annotation.task import asked, is_worth_doing
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.table_writer import write_table
 from cefrlp.files.tables import read_table
+from cefrlp.progress import notice
 from cefrlp.project import Project
 from cefrlp.records import Target
 from cefrlp.store import places
 from cefrlp.store.annotators import Annotator, add_annotator, named_annotator
 from cefrlp.store.history import log
+from cefrlp.store.qualifications import read_qualifications
 from cefrlp.store.targets import target_key
 
 _COLUMNS = ("item", "annotator", "target", "context", "sentence", "candidate", "label", "comment")
-_HOW = (
-    "In each row, the word in [[double brackets]] is the target. Under label, choose or type sure, "
-    "maybe or not possible. Put anything else under comment, and leave the rest as it is."
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,13 +55,18 @@ def write_sheet(
         held += places.lease(db, settings, who, channel=CHANNEL, reference=ISSUED, count=count)
         held.sort(key=lambda place: place.set_id)
         set_ids = [place.set_id for place in held]
-        if not (targets := [target for place in held for target in asked(db, place).shown]):
+        if not held:
             raise CefrlpError(f"No place is free for {who.name}. See cefrlp status.")
+        wording, *_ = [issue(db, project.settings, [place]) for place in held]
+        targets = [target for place in held for target in _with_gold(db, place)]
         stem = re.sub(r"[^\w-]+", "_", who.name)[:60]
         path = Path(path or project.folder / "sheets" / f"{stem}-{who.id}-set{set_ids[0]}.xlsx")
         _check_not_filled(path)
         rows = list(_rows(targets, who.name))
-        write_table(path, _COLUMNS, rows, notes=[_HOW, *paragraphs()])
+        notes, names = [wording.text("how"), *wording.paragraphs], wording.label_names.values()
+        write_table(path, _COLUMNS, rows, notes=notes, choices={"label": list(names)})
+        if qualification_size(db) and not read_qualifications(db, annotator_id=who.id):
+            notice(f"{who.name} has not taken the qualification test, which is in the UI.")
     return Sheet(path=path, annotator=who.name, sets=set_ids, judgments=len(rows))
 
 
@@ -81,6 +85,15 @@ def cancel_sheets(project: Project, name: str) -> list[int]:
 def _held(db: Connection, who: Annotator) -> list[places.Assignment]:
     own = {"annotator_id": who.id, "channel": CHANNEL, "state": places.State.RESERVED}
     return places.read_assignments(db, **own)
+
+
+def _with_gold(db: Connection, place: places.Assignment) -> list[Target]:
+    """A place's targets, with its gold items among them. Only the form can ask other checks."""
+    task, draw = asked(db, place), random.Random(place.id)
+    targets = list(task.targets)
+    for gold in (check for check in task.checks if check.set is None):
+        targets.insert(draw.randint(0, len(targets)), gold)
+    return targets
 
 
 def marked(target: Target) -> str:
@@ -103,7 +116,8 @@ def _check_not_filled(path: Path) -> None:
 
 def _rows(targets: Sequence[Target], name: str) -> Iterator[dict[str, object]]:
     for target in targets:
-        key, words = target_key(target), [c.word for c in target.candidates]
+        key = target_key(target, gold=target.set is None)
+        words = [c.word for c in target.candidates]
         random.Random(f"{name} {key}").shuffle(words)
         context = " ".join((*target.before, marked(target), *target.after))
         for position, word in enumerate(words):

@@ -71,7 +71,7 @@ def simulate_sheet(project: Project, path: str | Path, *, seed: int = 0) -> Simu
     """Fill a blank sheet in place, and mark it as simulated in a `kind` column."""
     path = Path(path)
     with project.reading() as db:
-        items = Items(db)
+        items = Items(db, sheets=True)
     filled, sets = [], set()
     for row in read_table(path, COLUMNS):
         if row["label"] and row["kind"] != AnnotatorKind.SIMULATED:
@@ -84,7 +84,7 @@ def simulate_sheet(project: Project, path: str | Path, *, seed: int = 0) -> Simu
         raise InputError(path, "this sheet has no rows.")
     columns = list(dict.fromkeys(name for record in filled for name in record))
     write_table(path, columns, (dict.fromkeys(columns, "") | record for record in filled))
-    return Simulation(sets=len(sets), judgments=len(filled))
+    return Simulation(sets=len(sets - {None}), judgments=len(filled))
 
 
 def _crowd(db: Connection, made: dict[int, Annotator]) -> Iterator[Annotator]:

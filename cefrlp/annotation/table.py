@@ -6,7 +6,7 @@ Reading takes no turn among the writers, so that annotators' saves do not wait f
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
+from cefrlp.annotation.form.wording import folded_name
 from cefrlp.annotation.intake import Answer, ConflictError, Receipt, receive_all
 from cefrlp.annotation.items import Items
 from cefrlp.errors import CefrlpError, InputError
@@ -24,6 +25,7 @@ from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store import places
 from cefrlp.store.access import read_links
 from cefrlp.store.annotators import add_annotator, change_annotator, find_annotator, read_annotators
+from cefrlp.store.checks import checked_sets
 from cefrlp.store.history import log
 from cefrlp.store.judgments import has_judgments, stored_labels
 from cefrlp.store.needs import candidates_to_ask
@@ -34,11 +36,12 @@ CHANNEL = "sheet"
 ISSUED = "issued"  # the reference of a place that went out on one of our sheets
 Digits = Literal["labels", "keys"]
 
-_WORDS = {label.text.replace(" ", ""): label for label in Label}
+_GOLD = 0  # stands for the set of a gold item, until it is known whose sheet it is on
 _DIGITS = {
     "labels": {str(int(label)): label for label in Label},
     "keys": {"1": Label.SURE, "2": Label.MAYBE, "3": Label.NOT_POSSIBLE},
 }
+_WHOLE_NUMBER = re.compile(r"(\d)([.,]0+)?(e\+?0+)?", re.IGNORECASE)
 _Person = tuple[str, str, bool]  # the cells under `annotator` and `kind`; whether it is a sheet
 
 
@@ -52,12 +55,28 @@ class _Rows:
     files: "array[int]" = field(default_factory=lambda: array("i"))
     comments: dict[int, str] = field(default_factory=dict)
 
+    def add(self, candidate: int, label: int, line: int, file: int) -> None:
+        self.candidates.append(candidate)
+        self.labels.append(label)
+        self.lines.append(line)
+        self.files.append(file)
+
     def extend(self, other: "_Rows") -> None:
         self.candidates += other.candidates
         self.labels += other.labels
         self.lines += other.lines
         self.files += other.files
         self.comments = other.comments | self.comments
+
+    def parted(self, sets: Mapping[int, int]) -> dict[int, "_Rows"]:
+        """The labels by their candidates' `sets`. Those of other candidates are left out."""
+        parts: dict[int, _Rows] = defaultdict(_Rows)
+        for id, label, line, file in zip(
+            self.candidates, self.labels, self.lines, self.files, strict=True
+        ):
+            if id in sets:
+                parts[sets[id]].add(id, label, line, file)
+        return parts
 
     def contradiction(self) -> tuple[int, int] | None:
         """The positions of two rows that label one candidate differently."""
@@ -72,7 +91,7 @@ class _Rows:
 @cache
 def _plain(text: str) -> str:
     """A label without spaces, or what a spreadsheet adds to a whole number."""
-    return re.sub(r"(?<=\d)([.,]0+)?(e\+?0+)?$|(?<=[a-z])[\s_-]+", "", text.lower())
+    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else folded_name(text)
 
 
 class JudgmentsTables:
@@ -89,7 +108,7 @@ class JudgmentsTables:
             notice(f"{path} has no label yet, and was passed over.")
 
     def _read(self, file: int, items: Items, digits: Digits | None) -> bool:
-        labels = _WORDS | _DIGITS[digits or "labels"]
+        labels = items.label_names | _DIGITS[digits or "labels"]
         first: dict[_Person, Row] = {}
         typed: dict[_Person, set[str]] = defaultdict(set)
         for row in read_table(self.paths[file], COLUMNS):
@@ -99,21 +118,20 @@ class JudgmentsTables:
             if (label := labels.get(text := _plain(row["label"]))) is None:
                 raise row.error(
                     f"the label is {row['label']!r}; it must be sure, maybe or not possible, or "
-                    "2, 1 or 0. If the form's keys 1, 2 and 3 were typed, add --digits keys."
+                    "your own name for one, or 2, 1 or 0. If the form's keys 1, 2 and 3 were "
+                    "typed, add --digits keys."
                 )
             target, word = items.find(row)
             id = items.ids[target][word]
-            if (set_id := items.later_sets.get(id, items.sets[target])) is None:
+            set_id = _GOLD if target in items.gold else items.later_sets.get(id, items.sets[target])
+            if set_id is None:
                 raise row.error(f"target {target} was removed in vetting; remove its rows.")
             person = (row["annotator"], row["kind"], bool(row["item"]))
             if person not in typed:
                 first[person] = row
             typed[person].add(text)
             rows = self._rows[set_id, person]
-            rows.candidates.append(id)
-            rows.labels.append(label)
-            rows.lines.append(row.line)
-            rows.files.append(file)
+            rows.add(id, label, row.line, file)
             if row["comment"]:
                 rows.comments[id] = row["comment"]
         for person, row in first.items():
@@ -138,8 +156,12 @@ class JudgmentsTables:
         for person, row in self._people.items():
             who[person] = _annotator(db, row, kind, set(who.values()))
         found: dict[tuple[int, int], _Rows] = defaultdict(_Rows)
+        checks = 0
         for (set_id, person), rows in self._rows.items():
-            found[set_id, who[person]].extend(rows)
+            own = {set_id: rows} if set_id != _GOLD else rows.parted(checked_sets(db, who[person]))
+            for id, some in own.items():
+                found[id, who[person]].extend(some)
+                checks += len(some.lines) * (set_id == _GOLD)
         if not renamed:
             self._check_names(db, who)
         for rows in found.values():
@@ -169,7 +191,7 @@ class JudgmentsTables:
         return Counter(
             judgments=added,
             blank=self.blank,
-            repeated=sum(len(rows.lines) for rows in found.values()) - added,
+            repeated=sum(len(rows.lines) for rows in found.values()) - added - checks,
             finished=sum(receipt.new for receipt in receipts),
             unfinished=sum(not receipt.finished for receipt in receipts),
         )

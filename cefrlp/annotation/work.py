@@ -10,19 +10,20 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from cefrlp.annotation.checks import choose_checks
 from cefrlp.annotation.form.answers import FormState, parse_answer
+from cefrlp.annotation.form.merging import first_change, is_blank, merge
 from cefrlp.annotation.form.payload import build_payload
-from cefrlp.annotation.form_states import read_state, write_state
 from cefrlp.annotation.intake import AnswerError, receive
+from cefrlp.annotation.issuing import issue
 from cefrlp.annotation.task import asked, is_worth_doing
 from cefrlp.project import Project
 from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store import places
-from cefrlp.store.access import write_form_state
+from cefrlp.store.access import read_form_state, write_form_state
 from cefrlp.store.annotators import Annotator, read_annotators
 from cefrlp.store.judgments import stored_labels
 from cefrlp.store.places import Assignment, State
+from cefrlp.store.qualifications import read_qualifications
 
 CHANNEL = "ui"
 
@@ -34,6 +35,7 @@ class Reason(StrEnum):
     TAKEN = "taken"  # others hold the last places, and may yet let them lapse
     CAPPED = "capped"
     EXCLUDED = "excluded"
+    FAILED = "failed"  # the qualification test
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,19 +61,18 @@ def next_work(project: Project, annotator_id: int, *, panel: bool = False) -> Wo
     with project.writing() as db:
         (annotator,) = read_annotators(db, id=annotator_id)
         current = _hold_a_place(db, settings.annotation, annotator, panel)
-        if current and not (state := read_state(db, current.id)):
-            choose_checks(db, settings, current)
+        wording = issue(db, settings, [current], agreed=True) if current else None
     with project.reading() as db:
         theirs = places.read_assignments(db, annotator_id=annotator_id)
         done = [assignment.set_id for assignment in theirs if assignment.state == State.SUBMITTED]
         if current is None:
             return Work(done=len(done), reason=_reason(db, settings.annotation, annotator, done))
-        task = asked(db, current)
+        task, state = asked(db, current), _stored_state(db, current)
         if panel:
             left = sum(assignment.state == State.RESERVED for assignment in theirs) - 1
         else:
             left = _sets_open(db, settings.annotation, {current.set_id, *done})
-    payload = build_payload(str(current.set_id), task.shown)
+    payload = build_payload(str(current.set_id), task.shown, wording)
     return Work(done=len(done), left=left, payload=payload, state=state)
 
 
@@ -81,19 +82,28 @@ def holds_places(project: Project, annotator_id: int) -> bool:
 
 
 def save_state(project: Project, annotator_id: int, state: FormState) -> FormState | None:
-    """Store unfinished work, and return it as stored. `None`: the set is no longer theirs to do."""
+    """Merge unfinished work with what is stored. `None`: the set is no longer theirs to do.
+
+    A blank state only asks what other devices have done, and does not begin the set.
+    """
     with project.writing() as db:
         assignment = _own(db, annotator_id, state.set)
-        if not _still_held(db, project.settings.annotation, assignment):
+        if not _still_held(db, project.settings.annotation, assignment, first_change(state)):
             return None
-        return write_state(db, assignment.id, state)
+        merged = merge(stored := _stored_state(db, assignment), state)
+        if merged != stored and not is_blank(merged):
+            write_form_state(db, assignment.id, merged.model_dump())
+        return merged
 
 
 def submit_work(project: Project, annotator_id: int, state: FormState) -> None:
-    """Store a finished form. Sent again it changes nothing; with other labels, `ConflictError`."""
+    """Store a finished form, with any later changes that other devices have saved.
+
+    Sent again it changes nothing; with other labels, `ConflictError`.
+    """
     with project.writing() as db:
         assignment = _own(db, annotator_id, state.set)
-        answer = parse_answer(state, asked(db, assignment))
+        answer = parse_answer(merge(_stored_state(db, assignment), state), asked(db, assignment))
         if assignment.submitted_at is None:  # what came by sheet while the form was open stands
             first = stored_labels(db, [assignment.id]).get(assignment.id, {})
             answer = replace(answer, labels=list(map(first.get, answer.candidates, answer.labels)))
@@ -117,11 +127,24 @@ def _hold_a_place(
     return None
 
 
-def _still_held(db: Connection, rules: AnnotationSettings, assignment: Assignment) -> bool:
-    """Renew a lease, or say whether its set was begun and so may be finished late."""
+def _stored_state(db: Connection, assignment: Assignment) -> FormState | None:
+    state = read_form_state(db, assignment.id)
+    return None if state is None else FormState.model_validate(state)
+
+
+def _still_held(
+    db: Connection, rules: AnnotationSettings, assignment: Assignment, begun: float | None = None
+) -> bool:
+    """Renew a lease, or say whether its set was begun in time and so may be finished late.
+
+    A device that was offline tells only now when it had `begun`.
+    """
     if places.renew(db, rules, assignment.id, rules.lease_minutes):
         return True
-    return assignment.state == State.RESERVED and read_state(db, assignment.id) is not None
+    if assignment.state != State.RESERVED:
+        return False
+    in_time = begun is not None and begun < (assignment.expires_at or 0)
+    return in_time or read_form_state(db, assignment.id) is not None
 
 
 def _own(db: Connection, annotator_id: int, set_id: str) -> Assignment:
@@ -142,7 +165,8 @@ def _reason(
     db: Connection, rules: AnnotationSettings, annotator: Annotator, done: list[int]
 ) -> Reason:
     if annotator.excluded:
-        return Reason.EXCLUDED
+        failed = not done and read_qualifications(db, annotator_id=annotator.id, passed=False)
+        return Reason.FAILED if failed else Reason.EXCLUDED
     if 0 < rules.sets_per_annotator <= len(done):
         return Reason.CAPPED
     unfinished = {s.set_id for s in places.count_places(db, rules) if not s.complete}

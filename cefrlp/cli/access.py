@@ -1,6 +1,7 @@
-"""`invite`: links into the UI."""
+"""What annotators meet: `invite`, `wording` and `gold`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
@@ -56,3 +57,84 @@ def invite(
     else:
         for row in rows:
             print(row["name"], row.get("url", row["role"]), sep="\t")
+
+
+def wording(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="FILE...", help="Instructions (.md), texts (.toml), or a folder with both."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the two files to this folder.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
+    reset: Annotated[bool, typer.Option("--reset", help="Go back to the built-in.")] = False,
+    folder: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Give annotators your own instructions, label names and texts, in any language.
+
+    Write the files with -o, edit them, and give them back. The UI, and HITs and sheets that are
+    made from then on, use them.
+
+    Example: cefrlp wording -o wording && cefrlp wording wording
+    """
+    from cefrlp.annotation import rewording
+    from cefrlp.annotation.form.wording import Wording, built_in_texts
+
+    if sum(map(bool, (files, output, reset))) > 1:
+        raise CefrlpError("Give one of these at a time: files to apply, --output or --reset.")
+    project = open_project(folder)
+    written = rewording.write_wording(project, output, force=force) if output else []
+    if reset:
+        now = rewording.reword(project, instructions="", texts={})
+    else:
+        now = rewording.apply_wording(project, files or [])
+    own, names = now.instructions != Wording().instructions, list(now.label_names.values())
+    if as_json:
+        report = {"language": now.language, "direction": now.direction, "labels": names}
+        counts = {"own_instructions": own, "own_texts": len(now.texts), "written": written}
+        return print_json(report | counts)
+    print(f"Instructions: {'your own' if own else 'built in'}. Language: {now.language}.")
+    print(f"Texts of your own: {len(now.texts)} of {len(built_in_texts())}.", end=" ")
+    print(f"Labels: {', '.join(names)}.")
+    if written:
+        print(f"Edit {written[0]} and {written[1]}, and then: cefrlp wording {output}")
+    elif not own and now.label_names != Wording().label_names:
+        notice("The built-in instructions still speak of sure, maybe and not possible.")
+
+
+def gold(
+    table: Annotated[
+        Path | None, typer.Argument(help="With the columns sentence, word, candidate and label.")
+    ] = None,
+    use: Annotated[
+        Literal["checks", "practice", "qualification"], typer.Option(help="What the items are for.")
+    ] = "checks",
+    remove: Annotated[bool, typer.Option("--remove", help="Stop using this use's items.")] = False,
+    folder: ProjectOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Use candidates whose labels you know as hidden checks, as practice, or as a test.
+
+    A table replaces the earlier one for its use. It may also have the columns reason (shown in
+    the practice), pos, occurrence, before and after. Whoever fails the test gets no place.
+
+    Example: cefrlp gold test.xlsx --use qualification
+    """
+    from cefrlp.curation.gold import gold_status, set_gold
+
+    if table and remove:
+        raise CefrlpError("Give a table or --remove, not both.")
+    project = open_project(folder)
+    found = set_gold(project, table, use=use) if table or remove else gold_status(project)
+    if as_json:
+        return print_json(found)
+    ui = project.settings.ui
+    print(f"Hidden checks: {found.checks:,} candidates, up to {ui.gold_checks} with each set.")
+    print(f"Practice: {found.practice:,} candidates.")
+    print(f"Qualification test: {found.qualification:,} candidates, pass mark {ui.pass_mark:.0%}.")
+    if found.passed or found.failed:
+        print(f"People who passed: {found.passed:,}. Who failed: {found.failed:,}.")

@@ -23,6 +23,8 @@ _COMMANDS = {
     "add": "study:add",
     "vet": "curation:vet",
     "recut": "study:recut",
+    "wording": "access:wording",
+    "gold": "access:gold",
     "invite": "access:invite",
     "sheet": "judgments:sheet",
     "simulate": "judgments:simulate",

@@ -31,11 +31,17 @@ def check_suffix(path: Path) -> None:
 
 
 def write_table(
-    path: Path, columns: Sequence[str], records: _Records, *, notes: Sequence[str] = ()
+    path: Path,
+    columns: Sequence[str],
+    records: _Records,
+    *,
+    notes: Sequence[str] = (),
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """Write in the format that the suffix names.
 
     `notes` get a page of their own in a workbook, and a last column, `instructions`, elsewhere.
+    A workbook offers a column's `choices`, which must have no comma, in a drop-down list.
     """
     check_suffix(path)
     suffix = path.suffix.lower()
@@ -48,7 +54,7 @@ def write_table(
         elif suffix == ".parquet":
             _write_parquet(partial, columns, records)
         elif suffix == ".xlsx":
-            _write_workbook(partial, columns, records, notes, path)
+            _write_workbook(partial, columns, records, notes, choices or {}, path)
         else:
             # Without a byte-order mark, Excel reads UTF-8 as Windows-1252.
             with partial.open("w", encoding="utf-8-sig", newline="") as file:
@@ -82,12 +88,18 @@ def _write_parquet(file: Path, columns: Sequence[str], records: _Records) -> Non
 
 
 def _write_workbook(
-    file: Path, columns: Sequence[str], records: _Records, notes: Sequence[str], name: Path
+    file: Path,
+    columns: Sequence[str],
+    records: _Records,
+    notes: Sequence[str],
+    choices: Mapping[str, Sequence[str]],
+    name: Path,
 ) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
 
     book = Workbook()
     sheet = book.worksheets[0]
@@ -107,6 +119,10 @@ def _write_workbook(
         if width > 70:
             for cell in column:
                 cell.alignment = wrapped
+    for title, words in choices.items():
+        letter = get_column_letter(columns.index(title) + 1)
+        cells_below, listed = f"{letter}2:{letter}{max(2, sheet.max_row)}", ",".join(words)
+        sheet.add_data_validation(DataValidation("list", f'"{listed}"', sqref=cells_below))
     sheet.freeze_panes = "A2"
     if notes:
         page = book.create_sheet("Instructions")

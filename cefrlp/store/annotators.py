@@ -1,5 +1,6 @@
 """Annotators in and out of the database."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from cefrlp.store.needs import count_extra_places
 from cefrlp.store.schema.annotation import annotators, assignments
 
 _NAME_LENGTH = 200
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,15 +42,20 @@ def read_annotators(db: Connection, **equal_to: object) -> list[Annotator]:
 
 
 def clean_name(name: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 0 < len(name) <= _NAME_LENGTH or not name.isprintable():
+    name = " ".join(unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", name)).split())
+    if not 0 < len(key := _key(name)) <= _NAME_LENGTH or not key.isprintable():
         raise CefrlpError(f"{name!r:.60} is no name: use 1 to {_NAME_LENGTH} printable characters.")
     return name
 
 
+def _key(name: str) -> str:
+    """Joiners are part of the spelling in Persian and in Indic scripts, but are often left out."""
+    return name.casefold().replace("\u200c", "").replace("\u200d", "")
+
+
 def find_annotator(db: Connection, name: str) -> Annotator | None:
     """The annotator of this name. Case does not count, so `Ann` and `ann` are one person."""
-    found = read_annotators(db, key=clean_name(name).casefold())
+    found = read_annotators(db, key=_key(clean_name(name)))
     return found[0] if found else None
 
 
@@ -59,7 +66,7 @@ def add_annotator(
     if found := find_annotator(db, name):
         return found
     name = clean_name(name)
-    db.execute(annotators.insert().values(name=name, key=name.casefold(), kind=kind.value))
+    db.execute(annotators.insert().values(name=name, key=_key(name), kind=kind.value))
     return add_annotator(db, name)
 
 

@@ -1,6 +1,6 @@
 """Hidden checks in and out of the database."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, func, select
@@ -13,6 +13,7 @@ from cefrlp.store.schema.annotation import annotators, assignments, check_answer
 from cefrlp.store.schema.content import candidates, sets, targets
 
 _SETS_SEARCHED = 3
+ByLabel = dict[int, list[int]]  # a target's candidates by their right label
 
 
 def read_checks(db: Connection, assignment_id: int) -> dict[int, int]:
@@ -22,7 +23,36 @@ def read_checks(db: Connection, assignment_id: int) -> dict[int, int]:
 
 
 def add_checks(db: Connection, assignment_id: int, right: Iterable[tuple[int, int]]) -> None:
-    insert_rows(db, checks, ((assignment_id, *check) for check in right))
+    insert_rows(db, checks, ((assignment_id, *check) for check in right), keep_first=True)
+
+
+def checked_sets(db: Connection, annotator_id: int) -> dict[int, int]:
+    """For each candidate that was to check an annotator, the set that it went with."""
+    query = select(checks.c.candidate_id, assignments.c.set_id).join(assignments)
+    query = query.where(assignments.c.annotator_id == annotator_id).order_by(assignments.c.id)
+    return dict(db.execute(query).all())
+
+
+def gold_candidates(db: Connection, annotator_id: int | None) -> list[tuple[int, ByLabel]]:
+    """For each gold target, how often it has been asked, and the candidates that may be now.
+
+    With an annotator, that is how often it was asked of them, and what they have not met.
+    """
+    c = candidates.c
+    gold = c.target_id.in_(select(targets.c.id).filter_by(gold=True)), c.gold_label.is_not(None)
+    if not (rows := db.execute(select(c.target_id, c.id, c.gold_label).where(*gold)).all()):
+        return []
+    query = select(checks.c.candidate_id, func.count()).group_by(checks.c.candidate_id)
+    if annotator_id is not None:
+        query = query.join(assignments).where(assignments.c.annotator_id == annotator_id)
+    times = Counter(dict(db.execute(query).all()))
+    used: Counter[int] = Counter()
+    found: dict[int, ByLabel] = defaultdict(lambda: defaultdict(list))
+    for target, id, label in sorted(rows, key=lambda row: (times[row.id], row.id)):
+        used[target] += times[id]
+        if annotator_id is None or not times[id]:
+            found[target][label].append(id)
+    return [(used[target], by_label) for target, by_label in found.items()]
 
 
 def add_check_answers(db: Connection, assignment_id: int, labels: Mapping[int, int]) -> None:
@@ -35,7 +65,7 @@ def add_check_answers(db: Connection, assignment_id: int, labels: Mapping[int, i
     insert_rows(db, check_answers, rows, keep_first=True)
 
 
-def agreed_candidates(db: Connection, annotator_id: int | None) -> dict[int, dict[int, list[int]]]:
+def agreed_candidates(db: Connection, annotator_id: int | None) -> dict[int, ByLabel]:
     """Unanimous candidates by target and label, from a few finished sets new to this annotator."""
     a = assignments.c
     theirs = select(a.id).where(a.annotator_id == annotator_id)
@@ -63,7 +93,7 @@ def agreed_candidates(db: Connection, annotator_id: int | None) -> dict[int, dic
         .having(lowest == func.max(judgments.c.label), lowest != int(Label.MAYBE))
         .having(func.count() >= sets.c.places)
     )
-    agreed: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    agreed: dict[int, ByLabel] = defaultdict(lambda: defaultdict(list))
     for target, candidate, label in rows:
         agreed[target][label].append(candidate)
     return agreed

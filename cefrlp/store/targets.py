@@ -18,10 +18,14 @@ _LEVELS = {level.value: level for level in Level}
 _SOURCES = {source.value: source for source in LevelSource}
 
 
-def target_key(target: Target) -> str:
-    """Equal for the same word or phrase of the same sentence, in any project."""
+def target_key(target: Target, *, gold: bool = False) -> str:
+    """Equal for the same word or phrase of the same sentence, in any project.
+
+    A `gold` item has another key, so that it may repeat one of the study's targets.
+    """
     span = f"{target.index}+{target.length}" if target.length > 1 else target.index
-    return hashlib.sha256(f"{span} {' '.join(target.tokens)}".encode()).hexdigest()[:24]
+    key = hashlib.sha256(f"{span} {' '.join(target.tokens)}".encode()).hexdigest()[:24]
+    return f"gold {key}" if gold else key
 
 
 def add_targets(
@@ -42,12 +46,14 @@ def insert_targets(
     set_ids: Sequence[int | None],
     *,
     cut_with: str | None = None,
+    gold: bool = False,
 ) -> None:
     source_ids = add_sources(db, (t.source for t in new if t.source))
     target_rows = (
         {
             "id": id,
-            "key": target_key(t),
+            "key": target_key(t, gold=gold),
+            "gold": gold,
             "lemma": t.lemma,
             "pos": t.pos.value,
             "level": t.level and t.level.value,

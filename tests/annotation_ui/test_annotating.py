@@ -197,6 +197,7 @@ def test_an_open_link_leads_through_consent_and_practice(browser, tmp_path):
                 page.keyboard.press("3" if fits else "1")
                 expect(page.locator("[data-part=feedback]")).to_contain_text("Look again")
             page.keyboard.press("1" if fits else "3")
+            page.keyboard.press("ArrowRight")
         page.keyboard.press("Enter")
         expect(page.get_by_text("*Zoë*")).to_be_visible()
         page.reload()

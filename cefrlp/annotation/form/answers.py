@@ -19,10 +19,14 @@ BLANK = "-"
 _UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 _Key = Annotated[str, Field(max_length=20, pattern=r"^[0-9a-f]+(\.[0-9]+)?$")]
+_Cell = Annotated[str, Field(max_length=28, pattern=r"^(label|comment|flag):[0-9a-f]+(\.[0-9]+)?$")]
 
 
 class FormState(BaseModel):
-    """The form's state. `labels` has a digit or "-" for each of a target's candidates."""
+    """The form's state. `labels` has a digit or "-" for each of a target's candidates.
+
+    `revision` counts the changes, and `changed` has the time of each: merging.py says how.
+    """
 
     format: Literal[1]
     set: str = Field(max_length=200)
@@ -31,6 +35,7 @@ class FormState(BaseModel):
     labels: dict[_Key, Annotated[str, Field(max_length=10_000, pattern=r"^[012-]*$")]]
     comments: dict[_Key, str] = {}
     flags: list[_Key] = []
+    changed: dict[_Cell, Annotated[int, Field(ge=0, lt=2**53)]] = {}
 
 
 def parse_state(raw: object) -> FormState:

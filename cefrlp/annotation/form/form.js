@@ -2,22 +2,37 @@
 //   seed        text that decides this person's order
 //   submit(a)   sends an answer; throw or reject to show a failure and allow another try
 //   preview     optional: the form can be browsed but not filled in
-//   storageKey  optional: the draft is kept in the browser under this name
-//   onDraft(a)  optional: called after each change
-//   showHelp    optional: start with the instructions open
-// This file is pasted into HIT templates, so it is ASCII and has no template literals.
-function mountForm(root, payload, host) {
-  const NAMES = ["not possible", "maybe", "sure"];
-  const SIGNS = ["\u2715", "?", "\u2713"];
-  const POS = { n: "noun", v: "verb", j: "adjective", r: "adverb" };
-  const IDLE_SECONDS = 60;
-  const form = root.querySelector(".cf");
-  const part = {};
-  for (const node of form.querySelectorAll("[data-part]")) part[node.dataset.part] = node;
-  const labelButtons = [...form.querySelectorAll("[data-label]")];
+//   storageKey  optional: the state is kept in the browser under this name
+//   onChange()  optional: called after each change
+//   now()       optional: the time in milliseconds, by a clock that this person's devices share
+// assets.py defines WORDING, the built-in texts, and puts state.js first.
 
+// The second half of a double tap or click would judge a candidate that nobody has read.
+const isSecondTap = (() => {
+  const MILLISECONDS = 350, PIXELS = 32;
+  let earlier = null, latest = null;
+  addEventListener("click", (event) => ([earlier, latest] = [latest, event]), true);
+  return (event) => Boolean(earlier) && event.timeStamp - earlier.timeStamp < MILLISECONDS
+    && (event.pointerType === "touch" || event.detail > 1)
+    && Math.hypot(event.clientX - earlier.clientX, event.clientY - earlier.clientY) < PIXELS;
+})();
+
+function element(tag, properties, ...content) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...content);
+  return node;
+}
+
+// A text in pieces, with each {name} replaced by a value, which may be an element.
+function filledIn(texts, key, values = {}) {
+  const pieces = texts[key].split(/\{(\w+)\}/);
+  return pieces.map((piece, index) => (index % 2 ? values[piece] ?? texts[piece] : piece));
+}
+
+// The targets, each with its items, in an order that is steady for one seed.
+function shuffledTargets(payload, seed) {
   let random = 2166136261;
-  for (const letter of host.seed + "/" + payload.set) {
+  for (const letter of seed + "/" + payload.set) {
     random = Math.imul(random ^ letter.codePointAt(0), 16777619);
   }
   function shuffled(list) {
@@ -29,129 +44,138 @@ function mountForm(root, payload, host) {
     }
     return list;
   }
+  return shuffled(payload.targets.map((target) => ({ ...target }))).map((target) => {
+    target.items = shuffled(target.candidates.map(([word, form = word, ...mend], index) => (
+      { target, id: target.key + "." + index, word, form, mend, lesson: target.lessons?.[index] }
+    )));
+    return target;
+  });
+}
 
-  const targets = shuffled(payload.targets.map((target) => {
-    const own = { ...target, flagged: false };
-    own.items = target.candidates.map(([word, form = word, article], index) => (
-      { target: own, index, word, form, article, label: null, comment: "" }
-    ));
-    return own;
-  }));
-  const items = targets.flatMap((target) => shuffled([...target.items]));
-  const firstBlank = () => items.findIndex((item) => item.label === null);
-  let at = 0, shown = null, sending = false, revision = 0, seconds = 0, last = performance.now();
+// The text before a candidate, whose end is dropped and added to. Release 1.0 gave only an article.
+function mended(left, [dropped = "", added]) {
+  if (added === undefined) return dropped ? left.replace(/\ban?(?=\W*$)/i, dropped) : left;
+  return left.slice(0, left.length - dropped.length) + added;
+}
 
-  function answer() {
-    const labels = {}, comments = {};
-    for (const { key, items } of targets) {
-      labels[key] = items.map((item) => item.label ?? "-").join("");
-      for (const { index, comment } of items) if (comment) comments[key + "." + index] = comment;
-    }
-    const flags = targets.filter((target) => target.flagged).map((target) => target.key);
-    return { format: 1, set: payload.set, revision, seconds, labels, comments, flags };
-  }
+function mountForm(root, payload, host) {
+  const NAMES = ["not_possible", "maybe", "sure"];
+  const SIGNS = ["\u2715", "?", "\u2713"];
+  const KINDS = { n: "noun", v: "verb", j: "adjective", r: "adverb" };
+  const texts = { ...WORDING, ...payload.wording }, rtl = texts.direction === "rtl";
+  const text = (key, values) => filledIn(texts, key, values).join("");
+  const form = root.querySelector(".cf"), all = (query) => [...form.querySelectorAll(query)];
+  const part = Object.fromEntries(all("[data-part]").map((node) => [node.dataset.part, node]));
+  const labelButtons = all("[data-label]");
 
-  // Takes in a draft from storage, another tab or the server. The later revision wins where both
-  // have an answer, and no answer is ever traded for a blank.
-  function merge(draft) {
-    if (!draft || draft.set !== payload.set || sending) return;
-    const later = draft.revision > revision, wasAtBlank = items[at].label === null;
-    for (const item of items) {
-      const label = Number(draft.labels[item.target.key]?.[item.index]);
-      const comment = draft.comments[item.target.key + "." + item.index] ?? "";
-      const flagged = draft.flags.includes(item.target.key);
-      const taken = label in NAMES && (later || item.label === null);
-      if (taken) item.label = label;
-      if (later ? taken || comment : taken && comment) item.comment = comment;
-      if (later || (taken && flagged)) item.target.flagged = flagged;
-    }
-    revision = Math.max(revision, draft.revision);
-    seconds = Math.max(seconds, draft.seconds);
-    if (wasAtBlank && items[at].label !== null) {
-      at = firstBlank() < 0 ? items.length - 1 : firstBlank();
-    }
-    draw();
-  }
+  const state = createState(payload, host.now), targets = shuffledTargets(payload, host.seed);
+  const items = targets.flatMap((target) => target.items);
+  const labelOf = (item) => state.values["label:" + item.id] ?? null;
+  const commentOf = (item) => state.values["comment:" + item.id] ?? "";
+  const isFlagged = (target) => Boolean(state.values["flag:" + target.key]);
+  const firstBlank = () => items.findIndex((item) => labelOf(item) === null);
+  const isLocked = () => Boolean(host.preview) || sending;
+  const warnings = {};
+  let at = 0, shown = null, sending = false, clicked = null;
 
   // Storage may be full, or barred in a frame; the form works without it.
   function stored(use) {
     try { if (host.storageKey) use(localStorage, host.storageKey); } catch {}
   }
 
-  function changed() {
-    const now = performance.now();
-    seconds = Math.round(100 * (seconds + Math.min((now - last) / 1000, IDLE_SECONDS))) / 100;
-    last = now;
-    revision++;
+  function merge(other) {
+    if (sending) return;
+    const wasAtBlank = labelOf(items[at]) === null;
+    state.merge(other);
+    if (wasAtBlank && labelOf(items[at]) !== null) {
+      at = firstBlank() < 0 ? items.length - 1 : firstBlank();
+    }
     draw();
-    stored((storage, key) => storage.setItem(key, JSON.stringify(answer())));
-    host.onDraft?.(answer());
   }
 
-  function element(tag, ...content) {
-    const node = document.createElement(tag);
-    node.append(...content);
-    return node;
+  function change(cell, value) {
+    state.change(cell, value);
+    stored((storage, key) => storage.setItem(key, JSON.stringify(state.answer())));
+    host.onChange?.();
   }
 
-  function inPlace({ target, form, article }) {
-    const left = article ? target.left.replace(/\ban?(?=\W*$)/i, article) : target.left;
-    return [left, element("ins", form), target.right];
+  // A live region is read aloud whenever it is written to, so it is written to only for news.
+  function say(node, words) {
+    if (node.textContent !== words) node.textContent = words;
+    node.hidden = !words;
+  }
+
+  function warn(words, cause = "host") {
+    if (words === (warnings[cause] ?? "")) return;
+    warnings[cause] = words;
+    say(part.alert, Object.values(warnings).filter(Boolean).join(" "));
+    keepInView();
+  }
+
+  function centre(box, node) {
+    box.scrollTop = node.offsetTop + (node.offsetHeight - box.clientHeight) / 2;
+    box.scrollLeft = node.offsetLeft + (node.offsetWidth - box.clientWidth) / 2;
+  }
+
+  function keepInView() {
+    centre(part.passage, part.context.querySelector("mark"));
+    centre(part.sentence, part.sentence.querySelector("ins"));
+    centre(part.candidates, shown.chip);
   }
 
   function drawTarget(target) {
-    const own = items.filter((item) => item.target === target);
     part.context.replaceChildren(
-      element("span", target.before), " ", target.left, element("mark", target.word),
-      target.right, " ", element("span", target.after),
+      element("span", {}, target.before), " ", target.left, element("mark", {}, target.word),
+      target.right, " ", element("span", {}, target.after),
     );
-    // The longest version holds the height, so that the buttons never move under a finger.
-    const longest = own.reduce((a, b) => (b.form.length > a.form.length ? b : a));
-    part.longest.replaceChildren(...inPlace({ ...longest, form: longest.form + "mm" }));
-    part.candidates.replaceChildren(...own.map((item) => {
-      item.chip = element("button");
-      Object.assign(item.chip, { type: "button", tabIndex: -1 });
-      item.chip.onclick = () => go(items.indexOf(item));
-      return item.chip;
-    }));
-    if (shown) {
-      part.context.animate({ backgroundColor: ["#f5b80044", "#f5b80000"] }, 600);
-      part.context.scrollIntoView({ block: "nearest" });
-    }
-    shown = target;
+    part.candidates.replaceChildren(...target.items.map((item) => (
+      item.chip = element("button", { type: "button", onclick: () => go(items.indexOf(item)) })
+    )));
+    if (shown) part.context.animate({ backgroundColor: ["#f5b80044", "#f5b80000"] }, 600);
+  }
+
+  function drawItem({ target, form, mend }) {
+    const english = (words) => element("b", { lang: "en", dir: "ltr" }, words);
+    const kind = texts[/\s/.test(target.word) ? "phrase" : KINDS[target.pos]];
+    const values = { candidate: english(form), word: english(target.word), kind };
+    part.question.replaceChildren(...filledIn(texts, "question", values));
+    part.sentence.replaceChildren(mended(target.left, mend), element("ins", {}, form), target.right);
   }
 
   function draw() {
-    const item = items[at], target = item.target, locked = Boolean(host.preview) || sending;
-    if (target !== shown) drawTarget(target);
-    const done = items.filter((other) => other.label !== null).length;
-    const left = items.length - done;
-    part.place.textContent = "Word " + (targets.indexOf(target) + 1) + " of " + targets.length;
-    part.count.textContent = done + " of " + items.length + " judged";
-    Object.assign(part.progress, { max: items.length, value: done });
-    part.question.replaceChildren(
-      "Can ", element("b", item.form), " replace the " + POS[target.pos] + " ",
-      element("b", target.word), " here?",
-    );
-    part.sentence.replaceChildren(...inPlace(item));
+    const item = items[at], target = item.target, moved = item !== shown;
+    if (target !== shown?.target) drawTarget(target);
+    if (moved) drawItem(item);
+    shown = item;
+    const done = items.filter((other) => labelOf(other) !== null).length, total = items.length;
+    say(part.place, text("place", { number: targets.indexOf(target) + 1, total: targets.length }));
+    say(part.count, text("count", { number: done, total }));
+    Object.assign(part.progress, { max: total, value: done });
     for (const button of labelButtons) {
-      button.setAttribute("aria-pressed", Number(button.dataset.label) === item.label);
-      button.disabled = locked;
+      button.setAttribute("aria-pressed", Number(button.dataset.label) === labelOf(item));
     }
-    for (const { chip, word, label, comment } of target.items) {
-      chip.replaceChildren(element("span", SIGNS[label] ?? "\u00b7"), word, comment && " \u270e");
-      chip.setAttribute("aria-label", word + ": " + (NAMES[label] ?? "not judged"));
-      chip.setAttribute("aria-current", chip === item.chip);
+    for (const other of target.items) {
+      const { chip, word } = other, label = labelOf(other);
+      const sign = element("span", {}, SIGNS[label] ?? "\u00b7");
+      chip.replaceChildren(sign, word, commentOf(other) && " \u270e");
+      chip.setAttribute("aria-label", word + ": " + texts[NAMES[label] ?? "not_judged"]);
+      chip.setAttribute("aria-current", other === item);
+      chip.tabIndex = other === item ? 0 : -1;
       if (label !== null) chip.dataset.label = label;
     }
-    if (part.comment.value !== item.comment) part.comment.value = item.comment;
-    part.comment.hidden = !item.comment && !part.comment.matches(":focus");
-    part.flag.setAttribute("aria-pressed", target.flagged);
-    part.flag.firstChild.textContent = target.flagged ? "\u2691 Flagged as broken" : "Flag sentence";
-    part.write.disabled = part.flag.disabled = part.comment.disabled = locked;
-    part.submit.disabled = locked || left > 0;
-    part.submit.firstChild.textContent = host.preview ? "Preview only"
-      : sending ? "Submitting\u2026" : left ? left + " to go" : "Submit";
+    if (part.comment.value !== commentOf(item)) part.comment.value = commentOf(item);
+    part.comment.hidden = !commentOf(item) && !part.comment.matches(":focus");
+    part.flag.setAttribute("aria-pressed", isFlagged(target));
+    for (const node of [...labelButtons, part.write, part.flag, part.comment]) {
+      node.disabled = isLocked();
+    }
+    part.submit.disabled = isLocked() || done < total;
+    const next = host.preview ? "preview_only" : sending ? "submitting"
+      : done < total ? "to_go" : "submit";
+    part.submit.firstChild.textContent = text(next, { number: total - done });
+    if (!moved) return;
+    say(part.feedback, "");
+    keepInView();
   }
 
   function go(index) {
@@ -159,37 +183,32 @@ function mountForm(root, payload, host) {
     draw();
   }
 
-  function say(node, text) {
-    node.textContent = text;
-    node.hidden = !text;
-  }
-
+  // In the practice an answer stays in view with its reason, until the person goes on.
   function choose(label) {
-    if (host.preview || sending) return;
-    const item = items[at], lesson = item.target.practice?.[item.index];
-    if (lesson) {
-      const right = lesson.labels.includes(label);
-      say(part.feedback, (right ? "\u2713 Yes. " : "\u2715 Look again. ") + lesson.reason);
-      if (!right) return;
+    if (isLocked()) return;
+    const item = items[at], { lesson } = item;
+    const stays = lesson && labelOf(item) !== label, allowed = lesson?.labels.includes(label);
+    if (stays) {
+      const verdict = allowed ? ["\u2713", texts.correct] : ["\u2715", texts.look_again];
+      say(part.feedback, [...verdict, lesson.reason, allowed ? texts.go_on : ""].join(" "));
+      keepInView();
+      if (!allowed) return;
     }
-    item.label = label;
-    if (at < items.length - 1) at++;
-    else if (firstBlank() >= 0) at = firstBlank();
-    changed();
-    if (firstBlank() < 0) part.submit.scrollIntoView({ block: "nearest" });
+    change("label:" + item.id, label);
+    go(stays ? at : at < items.length - 1 || firstBlank() < 0 ? at + 1 : firstBlank());
   }
 
   async function submit() {
-    if (host.preview || sending) return;
+    if (isLocked()) return;
     if (firstBlank() >= 0) return go(firstBlank());
     sending = true;
-    say(part.alert, "");
+    warn("");
     draw();
     try {
-      await host.submit(answer());
+      await host.submit(state.answer());
     } catch (error) {
       sending = false;
-      say(part.alert, error.message + " Your choices are kept. Press Submit to try again.");
+      warn(error.message + " " + texts.try_again);
       draw();
     }
   }
@@ -201,29 +220,40 @@ function mountForm(root, payload, host) {
     help() {
       part.instructions.hidden = !part.instructions.hidden;
       part.help.setAttribute("aria-expanded", !part.instructions.hidden);
+      keepInView();
     },
     write() {
-      if (part.write.disabled) return;
+      if (isLocked()) return;
       part.comment.hidden = false;
       part.comment.focus();
     },
     flag() {
-      if (part.flag.disabled) return;
-      items[at].target.flagged = !items[at].target.flagged;
-      changed();
+      if (isLocked()) return;
+      change("flag:" + items[at].target.key, !isFlagged(items[at].target));
+      draw();
     },
   };
   const keys = {
     1: () => choose(2), 2: () => choose(1), 3: () => choose(0),
-    arrowleft: actions.back, backspace: actions.back, arrowright: actions.forward,
-    c: actions.write, f: actions.flag, h: actions.help, "?": actions.help, enter: submit,
+    arrowleft: rtl ? actions.forward : actions.back,
+    arrowright: rtl ? actions.back : actions.forward,
+    backspace: actions.back, enter: submit,
+    c: actions.write, f: actions.flag, h: actions.help, "?": actions.help,
   };
   const refocus = () => form.focus({ preventScroll: true });
+
+  // A Latin letter goes by what is printed on its key. Digits, which need Shift on some keyboards,
+  // and the letters of other scripts go by their position.
+  function keyName({ key, code }) {
+    const position = /^(?:Digit|Numpad|Key)(.)$/.exec(code)?.[1];
+    return (/^[a-z?]$/i.test(key) ? key : position ?? key).toLowerCase();
+  }
 
   // On the window and capturing, so that keys work wherever the focus has gone, and the host's own
   // shortcuts never see them.
   function onKey(event) {
     if (!form.isConnected) return unmount();
+    if (event.key === "Tab") clicked = null;
     if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Tab") return;
     event.stopPropagation();
     const source = event.composedPath()[0];
@@ -232,10 +262,9 @@ function mountForm(root, payload, host) {
       event.preventDefault();
       return refocus();
     }
-    if (event.key === "Enter" && source.matches?.("button, a")) return;
-    // By position too, for keyboards whose digits need Shift.
-    const digit = /^Digit([123])$/.exec(event.code)?.[1];
-    const action = keys[digit ?? event.key.toLowerCase()];
+    // Enter presses a button that was reached by Tab. After a click, it submits.
+    if (event.key === "Enter" && source !== clicked && source.matches?.("button, a")) return;
+    const action = keys[keyName(event)];
     if (!action) return;
     event.preventDefault();
     if (!event.repeat || event.key.startsWith("Arrow")) action();
@@ -248,30 +277,50 @@ function mountForm(root, payload, host) {
   function unmount() {
     removeEventListener("keydown", onKey, true);
     removeEventListener("storage", onStorage);
+    removeEventListener("resize", keepInView);
   }
 
+  Object.assign(form, { lang: texts.language, dir: rtl ? "rtl" : "ltr" });
+  for (const node of all("[data-text]")) {
+    const key = node.dataset.text, builtIn = WORDING[key][0].toUpperCase() + WORDING[key].slice(1);
+    node.textContent = payload.wording?.[key] ?? builtIn;
+  }
+  for (const node of all("[data-name]")) node.setAttribute("aria-label", texts[node.dataset.name]);
+  if (rtl) {
+    part.back.lastChild.textContent = "\u2192";
+    part.forward.lastChild.textContent = "\u2190";
+  }
+  part.comment.placeholder = texts.your_comment;
+  part.instructions.innerHTML = texts.html;
+  part.instructions.append(element("p", {}, text("keys")));
   for (const name in actions) part[name].onclick = actions[name];
-  for (const button of labelButtons) button.onclick = () => choose(Number(button.dataset.label));
-  // After a click, Enter must submit and not press that button again.
-  form.onclick = (event) => event.detail && !part.comment.matches(":focus") && refocus();
+  for (const button of labelButtons) {
+    button.onclick = (event) => isSecondTap(event) || choose(Number(button.dataset.label));
+  }
+  form.onclick = (event) => {
+    if (event.detail) clicked = event.composedPath().find((node) => node.matches?.("button"));
+  };
   part.comment.oninput = () => {
-    items[at].comment = part.comment.value;
-    changed();
+    change("comment:" + items[at].id, part.comment.value);
+    draw();
   };
   part.comment.onblur = () => (part.comment.hidden = !part.comment.value);
   addEventListener("keydown", onKey, true);
   addEventListener("storage", onStorage);
+  addEventListener("resize", keepInView);
   draw();
   stored((storage, key) => merge(JSON.parse(storage.getItem(key))));
-  if (host.showHelp || host.preview) actions.help();
-  if (!host.preview) refocus();
+  if (host.preview) actions.help();
+  else refocus();
 
   return {
-    answer,
+    answer: state.answer,
+    isAhead: state.isAhead,
     merge,
     unmount,
-    status: (text) => (part.status.textContent = text),
-    warn: (text) => say(part.alert, text),
+    warn,
+    status: (words) => (part.status.textContent = words),
+    note: (words) => say(part.note, words),
     forget: () => stored((storage, key) => storage.removeItem(key)),
   };
 }

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from cefrlp.annotation.form.wording import Wording
 from cefrlp.lexicon.inflection import substitute
 from cefrlp.records import Target
 
@@ -17,9 +18,12 @@ FORMAT = 1
 _UNSAFE = re.compile(r"[<>&$\x7f]")
 
 
-def build_payload(set_id: str, targets: Iterable[Target]) -> dict[str, Any]:
+def build_payload(
+    set_id: str, targets: Iterable[Target], wording: Wording | None = None
+) -> dict[str, Any]:
     shown = (_shown(target) for target in sorted(targets, key=form_key))
-    return {"format": FORMAT, "set": set_id, "targets": list(shown)}
+    payload = {"format": FORMAT, "set": set_id, "targets": list(shown)}
+    return payload | {"wording": own} if (own := wording and wording.for_form()) else payload
 
 
 def payload_json(payload: dict[str, Any]) -> str:
@@ -52,9 +56,10 @@ def _shown(target: Target) -> dict[str, Any]:
 
 
 def _candidate(target: Target, word: str) -> list[str]:
-    """The word, its inflected form and its mended article, as far as they are needed."""
+    """The word, its inflected form, and what it drops and adds before it, as far as needed."""
     placed = substitute(target, word)
-    left = placed.text[: placed.start]
-    if left != target.text[: target.start]:
-        return [word, placed.word, re.findall(r"\w+", left)[-1]]
+    old, new = target.text[: target.start], placed.text[: placed.start]
+    if new != old:
+        kept = max(end for end in range(len(old) + 1) if new.startswith(old[:end]))
+        return [word, placed.word, old[kept:], new[kept:]]
     return [word] if placed.word == word else [word, placed.word]

@@ -1,6 +1,6 @@
 """Links into the UI, and work in progress there."""
 
-from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, Table, Text
 
 from cefrlp.store.schema.base import metadata
 
@@ -34,7 +34,7 @@ form_states = Table(
     Column("state", JSON, nullable=False),
 )
 
-# The hidden checks that go with an assignment, and the label that others agreed on.
+# The hidden checks that go with an assignment, and the gold label or that which others agreed on.
 checks = Table(
     "checks",
     metadata,
@@ -50,4 +50,40 @@ bookmarks = Table(
     Column("curator", Text, primary_key=True),
     Column("page", Text, primary_key=True),
     Column("target_id", Integer, nullable=False),
+)
+
+# Each version of what annotators read. The last is in force. `texts` has only the curator's own.
+wordings = Table(
+    "wordings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("instructions", Text, nullable=False),
+    Column("texts", JSON, nullable=False),
+    Column("time", Double, nullable=False),
+)
+
+shown_wordings = Table(
+    "shown_wordings",
+    metadata,
+    Column("assignment_id", ForeignKey("assignments.id"), primary_key=True),
+    Column("wording_id", ForeignKey("wordings.id"), primary_key=True),
+)
+
+# The curator's practice and qualification test, as the form is given them, with their answers.
+exercises = Table(
+    "exercises",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("targets", JSON, nullable=False),
+)
+
+qualifications = Table(
+    "qualifications",
+    metadata,
+    Column("annotator_id", ForeignKey("annotators.id"), primary_key=True),
+    Column("passed", Boolean, nullable=False),
+    Column("correct", Integer, nullable=False),
+    Column("asked", Integer, nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("time", Double, nullable=False),
 )

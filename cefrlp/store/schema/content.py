@@ -86,7 +86,7 @@ targets = Table(
     Column("cut_with", Text),  # the fingerprint of the settings that its candidates came by
     Column("vetted", Boolean, nullable=False, server_default=false()),
     # A gold item serves only as a hidden check. It is in no set, and in no release.
-    Column("gold", Boolean, nullable=False, server_default=false()),
+    Column("gold", Boolean, nullable=False, server_default=false(), index=True),
 )
 
 candidates = Table(

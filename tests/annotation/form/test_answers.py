@@ -16,7 +16,7 @@ KEY = form_key(TARGETS[0])
 
 def test_candidates_are_inflected_and_articles_mended():
     shown = {t["word"]: t["candidates"] for t in PAYLOAD["targets"]}
-    assert shown["large"] == [["big"], ["enormous", "enormous", "an"], ["wide"]]
+    assert shown["large"] == [["big"], ["enormous", "enormous", " ", "n "], ["wide"]]
     assert shown["bought"] == [["acquire", "acquired"], ["get", "got"]]
 
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from cefrlp.annotation.form import assets, instructions
+from cefrlp.annotation.form import assets
 from cefrlp.annotation.form.payload import build_payload, payload_json
+from cefrlp.annotation.form.wording import Wording
 from tests.annotation.form.filling import TARGETS, in_focus, parsed, target, type_labels
 
 
@@ -33,7 +34,7 @@ def press(page, keys):
 
 def test_the_assets_can_be_pasted_into_a_hit():
     text = assets.markup() + assets.style() + assets.script()
-    assert text.isascii() and len(text) < 20_000
+    assert text.isascii() and len(text) < 29_000
     assert not any(bad in text for bad in ("${", "]]>", "</script", "<form", "http"))
 
 
@@ -41,7 +42,7 @@ def test_the_form_and_the_sheets_have_the_same_instructions(mount):
     page = mount()
     press(page, "h")
     shown = page.locator("[data-part=instructions]").inner_text()
-    assert all(paragraph in shown for paragraph in instructions.paragraphs())
+    assert all(paragraph in shown for paragraph in Wording().paragraphs)
 
 
 def test_back_comment_flag_and_submit_by_keyboard(mount):
@@ -112,7 +113,7 @@ def test_an_older_draft_fills_only_blanks_and_brings_its_comments(mount):
     press(page, "1")
     page.evaluate("draft => form.merge(draft)", older)
     answer = parsed(page.evaluate("form.answer()"), TARGETS[1:])
-    assert (sorted(answer.labels), list(answer.comments.values())) == ([0, 2], ["b"])
+    assert (sorted(answer.labels), sorted(answer.comments.values())) == ([0, 2], ["a", "b"])
     assert answer.flags == [7002]
 
 

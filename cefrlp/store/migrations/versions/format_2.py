@@ -15,6 +15,7 @@ def upgrade() -> None:
     _add("assignments", sa.Column("asked", sa.JSON))
     _targets_and_candidates()
     _form_states()
+    _wordings_and_exercises()
     _ledger()
     _bookmarks()
     op.create_table(
@@ -89,6 +90,36 @@ def _bookmarks() -> None:
 
 def _ledger() -> None:
     _add("submissions", sa.Column("deadline", sa.Double))
+
+
+def _wordings_and_exercises() -> None:
+    op.create_index("ix_targets_gold", "targets", ["gold"])
+    op.create_table(
+        "wordings",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("instructions", sa.Text, nullable=False),
+        sa.Column("texts", sa.JSON, nullable=False),
+        sa.Column("time", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "shown_wordings",
+        sa.Column("assignment_id", sa.Integer, sa.ForeignKey("assignments.id"), primary_key=True),
+        sa.Column("wording_id", sa.Integer, sa.ForeignKey("wordings.id"), primary_key=True),
+    )
+    op.create_table(
+        "exercises",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("targets", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "qualifications",
+        sa.Column("annotator_id", sa.Integer, sa.ForeignKey("annotators.id"), primary_key=True),
+        sa.Column("passed", sa.Boolean, nullable=False),
+        sa.Column("correct", sa.Integer, nullable=False),
+        sa.Column("asked", sa.Integer, nullable=False),
+        sa.Column("seconds", sa.Double, nullable=False),
+        sa.Column("time", sa.Double, nullable=False),
+    )
 
 
 def _required(name: str, kind: Any, default: Any) -> sa.Column[Any]:

@@ -1,0 +1,43 @@
+"""Readying places to be shown, on every channel: their hidden checks, and their wording."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from cefrlp.annotation.checks import choose_checks
+from cefrlp.annotation.form.wording import Wording
+from cefrlp.annotation.rewording import wording_to_show
+from cefrlp.settings import Settings
+from cefrlp.store.access import read_form_state
+from cefrlp.store.checks import add_checks, read_checks
+from cefrlp.store.places import Assignment, read_assignments
+from cefrlp.store.wordings import add_shown, read_shown
+
+
+def issue(
+    db: Connection, settings: Settings, page: Sequence[Assignment], *, agreed: bool = False
+) -> Wording:
+    """Call this before `asked`, for one person's place or for the places that share a HIT's page.
+
+    They get the same checks, once: gold items, and in the UI also candidates that others `agreed`
+    on. Returns the wording to show them, and records that they were shown it.
+    """
+    ids = [place.id for place in page]
+    if shown := read_shown(db, ids):
+        right = read_checks(db, shown[0][0])
+    elif not (right := read_checks(db, ids[0])) and read_form_state(db, ids[0]) is None:
+        right = choose_checks(db, settings, page[0], agreed=agreed)
+    for id in set(ids).difference(assignment for assignment, _ in shown):
+        add_checks(db, id, right.items())
+    version, wording = wording_to_show(db)
+    add_shown(db, ((id, version) for id in ids))
+    return wording
+
+
+def share_page(db: Connection, place: Assignment) -> None:
+    """Call this before a HIT's answer is read: its place may be younger than the HIT's page."""
+    page = {"set_id": place.set_id, "channel": place.channel, "reference": place.reference}
+    others = [other.id for other in read_assignments(db, **page) if other.id != place.id]
+    if shown := read_shown(db, others):
+        add_checks(db, place.id, read_checks(db, shown[0][0]).items())
+        add_shown(db, ((place.id, version) for id, version in shown if id == shown[0][0]))

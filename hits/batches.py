@@ -11,7 +11,7 @@ from cefrlp.project import Project
 from cefrlp.store import ledger
 from cefrlp.store.orders import Order, OrderState, PlatformName
 
-from . import pricing, publishing
+from . import pricing, publishing, quoting
 from .page import input_csv, template
 from .platforms import connect
 from .publishing import exclusive
@@ -22,14 +22,20 @@ INPUT_FILE = "input.csv"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BatchFiles:
-    """`reward` is for the largest set. `left` counts sets with free places that are not in it."""
+    """`reward` is for the longest HIT.
+
+    `left` counts the sets that another batch could offer now, and `later` those of this batch that
+    will need a second round.
+    """
 
     folder: Path
     sets: int
+    hits: int
     assignments_per_task: int
     reward: float
     rewritten: bool
     left: int
+    later: int
 
 
 def write_batch(project: Project, folder: Path, *, sets: int | None = None) -> BatchFiles:
@@ -41,35 +47,40 @@ def write_batch(project: Project, folder: Path, *, sets: int | None = None) -> B
             own = before or _reserve(db, project, folder, sets)
             if any(order.state is OrderState.CLOSED for order in own):
                 raise InputError(folder, "this folder's batch is closed; give a new folder.")
-            left = len(pricing.needs(db, project.settings))
+            missing = pricing.needs(db, project.settings)
         write_text(folder / TEMPLATE_FILE, template())
-        write_text(folder / INPUT_FILE, input_csv(map(publishing.tasks(project), own)))
+        write_text(folder / INPUT_FILE, input_csv(map(publishing.hit_inputs(project), own)))
         with project.writing() as db:
             ledger.mark_published(db, {order.reference: name for order in own})
+    batched = {set_id for order in own for set_id in order.sets}
     return BatchFiles(
         folder=folder,
-        sets=len(own),
+        sets=len(batched),
+        hits=len(own),
         assignments_per_task=own[0].wanted,
         reward=max(order.price.reward for order in own) / 100,
         rewritten=any(order.published for order in before),
-        left=left,
+        left=sum(need.places > 0 for need in missing),
+        later=sum(need.set_id in batched for need in missing if need.later),
     )
 
 
 def _reserve(db: Connection, project: Project, folder: Path, sets: int | None) -> list[Order]:
     if any((folder / name).exists() for name in (TEMPLATE_FILE, INPUT_FILE)):
         raise InputError(folder, "this folder holds another batch; give a new folder.")
-    on_offer = publishing.sets_on_offer(db)
-    wanted = [n for n in pricing.needs(db, project.settings) if n.set_id not in on_offer]
+    on_offer = quoting.sets_on_offer(db)
+    due = (need for need in pricing.needs(db, project.settings) if need.places)
+    wanted = [need for need in due if need.set_id not in on_offer]
     if not wanted:
         raise CefrlpError("No set has a place to offer. See: cefrlp status, cefrlp hits status")
     folder.mkdir(parents=True, exist_ok=True)
     # A site asks for one number of assignments for a whole batch.
     most = max(need.places for need in wanted)
     wanted = [need for need in wanted if need.places == most][:sets]
-    client = connect(PlatformName.BATCH, project.settings)
     made = []
-    for purchase in pricing.new_orders(client, wanted, pricing.pay(db, project.settings)):
+    for purchase in pricing.Pricer(db, connect(PlatformName.BATCH, project.settings)).new_orders(
+        wanted
+    ):
         # The reward is set on the site; it counts against the budget once results name it.
         made.append(replace(purchase.order, remote_id=str(folder.resolve()), charged=False))
         publishing.commit(db, project, replace(purchase, order=made[-1]))

@@ -17,7 +17,8 @@ from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submiss
 from . import holding, recording
 from .platforms import Platform, connect
 from .platforms.base import GoneError, Listing, RefusedError
-from .publishing import exclusive, own_orders, reconcile
+from .publishing import exclusive, reconcile
+from .quoting import own_orders
 from .recording import Outcome
 from .results import read_results
 
@@ -106,7 +107,7 @@ def collect_file(project: Project, path: Path) -> Collected:
     """All of a results file, or none. Rows of other people's HITs are passed over."""
     report = Collected()
     with exclusive(project), project.writing() as db:
-        hits = [order for order in ledger.read_orders(db) if order.set_id is not None]
+        hits = [order for order in ledger.read_orders(db) if order.sets]
         named = {o.remote_id: o for o in hits if o.platform is PlatformName.MTURK}
         named |= {order.reference: order for order in hits}
         # Known submissions go first, so that an erased worker is recognised in any row order.

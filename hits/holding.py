@@ -2,17 +2,22 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from sqlalchemy import Connection
 
+from cefrlp.settings import Settings
 from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.settings.hits import HitSettings
 from cefrlp.store import effort, ledger, places
 from cefrlp.store.annotators import Annotator
-from cefrlp.store.orders import Order, OrderState, Status, Submission
+from cefrlp.store.needs import candidates_to_ask
+from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
+from cefrlp.store.sets import set_columns
 
-from . import pricing
+from . import dealing
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,17 +35,49 @@ class Share:
 def held_places(db: Connection, order: Order) -> list[places.Assignment]:
     """The places that an order holds and nobody has taken."""
     held = {"reference": order.reference, "annotator_id": None, "state": places.State.RESERVED}
-    if order.set_id is not None:
-        return places.read_assignments(db, set_id=order.set_id, **held)
+    if order.sets:
+        return [p for id in order.sets for p in places.read_assignments(db, set_id=id, **held)]
     return _alive(db, places.read_assignments(db, **held))
 
 
 def places_of(db: Connection, submission: Submission) -> list[places.Assignment]:
-    """A HIT's one stored answer, or the places that a study's participant was dealt."""
-    if submission.assignment_id is not None:
-        return places.read_assignments(db, id=submission.assignment_id)
-    theirs = {"annotator_id": submission.annotator_id, "reference": submission.reference}
-    return places.read_assignments(db, **theirs)
+    """The places that a HIT's answer was stored in, or that a study's participant was dealt."""
+    order = submission.order
+    if order.sets and submission.assignment_id is None:
+        return []
+    reference = order.reference if order.sets else submission.reference
+    return places.read_assignments(db, annotator_id=submission.annotator_id, reference=reference)
+
+
+def first_place(db: Connection, order: Order, set_id: int) -> places.Assignment | None:
+    """A HIT's places in a set are all asked the same, so its first says what the page holds."""
+    return next(iter(places.read_assignments(db, set_id=set_id, reference=order.reference)), None)
+
+
+def asks_what_is_needed(db: Connection, order: Order) -> bool:
+    """Whether a HIT of one set asks just what a new place in that set would be asked."""
+    if len(order.sets) != 1 or not (first := first_place(db, order, id := order.sets[0])):
+        return False
+    live = set(set_columns(db, [id])[id][1].tolist())
+    return first.among(live) == set(candidates_to_ask(db, [id]).get(id, live))
+
+
+def checks_in_a_set(db: Connection, settings: Settings, platform: PlatformName) -> int:
+    """The hidden checks that are asked with a set, and so paid for."""
+    return settings.ui.checks if platform.sends_to_ui else 0
+
+
+def weigher(db: Connection, settings: Settings, platform: PlatformName) -> Callable[[int], float]:
+    """Gives the work in a place that is dealt in a set now, as a share of the whole set's."""
+    checks = checks_in_a_set(db, settings, platform)
+
+    @cache
+    def weight(set_id: int) -> float:
+        if (narrowed := candidates_to_ask(db, [set_id]).get(set_id)) is None:
+            return 1
+        return (len(narrowed) + checks) / (len(set_columns(db, [set_id])[set_id][1]) + checks)
+
+    return weight
 
 
 def share_of(db: Connection, submission: Submission) -> Share:
@@ -54,25 +91,23 @@ def _alive(db: Connection, held: list[places.Assignment]) -> list[places.Assignm
     return [place for place in held if place.submitted_at or place.set_id in alive]
 
 
-def deal(
-    db: Connection, settings: AnnotationSettings, submission: Submission, annotator: Annotator
-) -> int:
-    """Hand a participant their sets, none of which they have had before. Returns how many.
-
-    Sets are filled in order, so a study that stops early leaves complete ones. But a set that
-    needs every participant still to come goes first, or its last places could not be filled.
-    """
+def deal(db: Connection, settings: Settings, submission: Submission, annotator: Annotator) -> int:
+    """Hand a participant their sets, none of which they have had before. Returns how many."""
     order, held = submission.order, defaultdict(list)
-    for place in held_places(db, order):
+    for place in sorted(held_places(db, order), key=lambda place: place.set_id):
         held[place.set_id].append(place)
-    to_come = pricing.submissions_for(list(map(len, held.values())), order.sets_each)
     earlier = places.read_assignments(db, annotator_id=submission.annotator_id)
-    count = order.sets_each
-    if settings.sets_per_annotator:
-        had = sum(place.state != places.State.RELEASED for place in earlier)
-        count = max(0, min(count, settings.sets_per_annotator - had))
-    new = held.keys() - {place.set_id for place in earlier}
-    chosen = sorted(new, key=lambda set_id: (len(held[set_id]) < to_come, set_id))[:count]
+    most = len(held)
+    if cap := settings.annotation.sets_per_annotator:
+        most = cap - sum(place.state != places.State.RELEASED for place in earlier)
+    chosen = dealing.choose(
+        {set_id: len(some) for set_id, some in held.items()},
+        weigher(db, settings, order.platform),
+        order.sets_each,
+        1 + ledger.waiting_now(db, order),
+        most=most,
+        had={place.set_id for place in earlier},
+    )
     for set_id in chosen:
         places.hand_over(db, held[set_id][0], annotator, submission.reference)
     return len(chosen)
@@ -89,15 +124,15 @@ def hold_again(db: Connection, settings: AnnotationSettings, order: Order, set_i
 def drop_spare(db: Connection, settings: AnnotationSettings, order: Order, set_id: int) -> None:
     """Let go of the place that a study held again for work that has now been put back."""
     counts = places.count_places(db, settings, set_id)
-    if order.set_id is None and any(count.taken > count.places for count in counts):
+    if not order.sets and any(count.taken > count.places for count in counts):
         spare = [place.id for place in held_places(db, order) if place.set_id == set_id]
         places.release(db, spare[:1])
 
 
-def has_done(db: Connection, order: Order, annotator_id: int) -> bool:
-    """Whether someone has already answered a HIT's set."""
-    theirs = places.read_assignments(db, set_id=order.set_id, annotator_id=annotator_id)
-    return any(place.submitted_at for place in theirs)
+def done_before(db: Connection, order: Order, annotator_id: int) -> set[int]:
+    """Those of a HIT's sets that someone has already answered."""
+    theirs = places.read_assignments(db, annotator_id=annotator_id)
+    return {place.set_id for place in theirs if place.submitted_at}.intersection(order.sets)
 
 
 def deadline(settings: HitSettings, submission: Submission) -> float:

@@ -20,6 +20,7 @@ class Standing:
     platform: PlatformName
     id: str
     set: int | None
+    sets: tuple[int, ...]  # more than one where a second round was short
     state: OrderState
     wanted: int
     waiting: int
@@ -75,6 +76,7 @@ def overview(
                 platform=order.platform,
                 id=order.remote_id or order.reference,
                 set=order.set_id,
+                sets=order.sets,
                 state=order.state,
                 wanted=order.wanted,
                 waiting=ledger.waiting(order, own),

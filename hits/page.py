@@ -20,7 +20,7 @@ _PLAIN_CHARACTERS = 32_000
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class HitInput:
     """What fills the template for one HIT."""
 
     reference: str
@@ -43,9 +43,9 @@ def template() -> str:
     )
 
 
-def build_task(
+def build_input(
     reference: str, set_id: str, targets: Sequence[Target], done_by: Iterable[str] = ()
-) -> Task:
+) -> HitInput:
     """The task for a set. The page turns away the workers in `done_by`, without naming them."""
     payload = build_payload(set_id, targets)
     task = {"done": sorted(worker_mark(reference, worker) for worker in done_by)}
@@ -53,10 +53,10 @@ def build_task(
     if len(text) > _PLAIN_CHARACTERS:
         packed = base64.b64encode(zlib.compress(payload_json(payload).encode(), 9)).decode()
         text = payload_json({**task, "packed": packed})
-    return Task(reference, text)
+    return HitInput(reference, text)
 
 
-def document(task: Task) -> str:
+def document(task: HitInput) -> str:
     """The task as a page of its own."""
     body = template().replace("${reference}", task.reference).replace("${task}", task.text)
     return (
@@ -66,7 +66,7 @@ def document(task: Task) -> str:
     )
 
 
-def input_csv(tasks: Iterable[Task]) -> str:
+def input_csv(tasks: Iterable[HitInput]) -> str:
     """The template's input. It has no byte-order mark, which platforms take for part of a name."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

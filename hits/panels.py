@@ -90,10 +90,11 @@ class ProlificPanel(_StudyPanel):
             if theirs and holding.places_of(db, theirs[0]):
                 return order if theirs[0].worker == participant else None
             free = len({place.set_id for place in holding.held_places(db, order)})
+            short = free < 2 * order.sets_each or not ledger.waiting_now(db, order)
         if not (verified := client.verify(study, session, participant)):
             return None
         # Prolific fills a returned or timed-out place at once, so its sets must come back now.
-        others = client.fetch(order).listings if free < order.sets_each else ()
+        others = client.fetch(order).listings if short else ()
         with project.writing() as db:
             (order,) = ledger.read_orders(db, **key)
             collecting.apply(db, project.settings, order, [*others, verified], Collected())
@@ -141,7 +142,7 @@ def _admission(db: Connection, project: Project, submission: Submission) -> Admi
         raise CefrlpError("There is no work for you in this study. Please return your submission.")
     dealt = len(holding.places_of(db, submission))
     if not dealt and submission.status is Status.ACTIVE:
-        dealt = holding.deal(db, project.settings.annotation, submission, annotator)
+        dealt = holding.deal(db, project.settings, submission, annotator)
     return Admission(
         annotator=submission.annotator,
         submission=submission.reference,

@@ -20,7 +20,8 @@ from . import recording
 from .platforms import Platform, connect
 from .platforms.base import RefusedError
 from .platforms.mturk import MTurk
-from .publishing import exclusive, own_orders, sign_in
+from .publishing import exclusive, sign_in
+from .quoting import own_orders
 from .reviewing import Proposal, review_one
 
 _MOST_BONUS = 1_000_000

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cefrlp.curation import money
+from cefrlp.curation.costs import Costs, compare_designs
 from cefrlp.project import Project
 from cefrlp.store.orders import PlatformName
 
 from . import pricing
 from .platforms import connect
+from .pricing import Need, Pricer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,7 +31,7 @@ class Estimate:
 class Plan:
     platform: PlatformName
     currency: str
-    pay: pricing.Pay
+    costs: Costs
     estimate: Estimate
     budget: float | None
     budget_buys: Estimate | None
@@ -44,24 +46,25 @@ def plan(
     seconds: float | None = None,
     budget: float | None = None,
 ) -> Plan:
-    """Prices the free places of every set, or of the first `sets`. It changes nothing."""
-    client = connect(platform, project.settings)
+    """Prices the free places of every set, or of the first `sets`. It changes nothing.
+
+    A second round that is still to come is priced at the share that is expected to be asked again.
+    """
+    costs = compare_designs(project, platform, rate=rate, seconds=seconds, budget=budget)
     with project.reading() as db:
         wanted = pricing.needs(db, project.settings)[:sets]
-        pay = pricing.pay(db, project.settings, rate, seconds)
+        pricer = Pricer(db, connect(platform, project.settings), rate, seconds)
 
-    def buy(some: Sequence[pricing.Need]) -> list[pricing.Purchase]:
-        return pricing.new_orders(client, some, pay)
-
-    def estimate(some: Sequence[pricing.Need]) -> Estimate:
-        purchases = buy(some)
-        judgments = sum(need.candidates * need.places for need in some)
+    def estimate(some: Sequence[Need]) -> Estimate:
+        later = pricing.second_round(some, costs.settling.asked_again())
+        purchases = pricer.new_orders(some) + pricer.new_orders(later)
+        judgments = sum(need.candidates * need.places for need in (*some, *later))
         return Estimate(
             sets=len(some),
-            assignments=sum(need.places for need in some),
+            assignments=sum(need.places + need.later for need in some),
             judgments=judgments,
             submissions=sum(p.more for p in purchases),
-            minutes=round(judgments * pay.seconds_per_judgment / 60, 1),
+            minutes=round(judgments * pricer.pay.seconds_per_judgment / 60, 1),
             reward=sum(p.more * p.order.price.reward for p in purchases) / 100,
             fees=sum(p.more * p.order.price.fee for p in purchases) / 100,
             total=pricing.cost(purchases) / 100,
@@ -69,11 +72,13 @@ def plan(
 
     bought = None
     if budget is not None:
-        bought = estimate(wanted[: pricing.most_within(money.cents(budget), wanted, buy)])
+        limit = money.cents(budget) / 100
+        count = pricing.most_that_fit(wanted, lambda some: estimate(some).total <= limit)
+        bought = estimate(wanted[:count])
     return Plan(
         platform=platform,
         currency=project.settings.hits.currency,
-        pay=pay,
+        costs=costs,
         estimate=estimate(wanted),
         budget=budget,
         budget_buys=bought,

@@ -3,42 +3,42 @@
 import math
 import secrets
 import statistics
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from cefrlp.annotation.task import next_rounds
 from cefrlp.curation import money
+from cefrlp.curation.costs import Pay, read_pay
+from cefrlp.records import Design
 from cefrlp.settings import Settings
-from cefrlp.store import effort, ledger, places
+from cefrlp.store import ledger, places
 from cefrlp.store.orders import Order, PlatformName
 from cefrlp.store.sets import set_sizes
 
+from . import dealing, holding
 from .platforms import Platform
 
-# Work faster than this is not reading, so it sets nobody's pay.
-HASTY_SECONDS = 1.0
-_PILOT_ASSIGNMENTS = 5
 _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+# A short HIT takes in other sets until it has this share of a full set, and never passes the next.
+_WORTH_TAKING, _LONGEST = 0.75, 1.25
+_HITS_TRIED = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Need:
-    """A set's missing places."""
+    """A set's missing places: those to buy now, and those that wait for its first round."""
 
     set_id: int
-    candidates: int
+    screened: bool
+    taken: int
     places: int
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Pay:
-    """What rewards follow from. The time is `measured` on that many assignments, or assumed."""
-
-    hourly_rate: float
-    seconds_per_judgment: float
-    measured: int = 0
+    later: int
+    candidates: int  # that each of the `places` is asked
+    whole: int  # the set's
+    done_by: frozenset[int]  # annotators who have answered it in a HIT
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,93 +56,147 @@ def cost(purchases: Sequence[Purchase]) -> int:
 
 def needs(db: Connection, settings: Settings) -> list[Need]:
     """Every set with a free place, begun sets first."""
-    sizes = set_sizes(db)
-    counts = sorted(places.count_places(db, settings.annotation), key=lambda c: not c.taken)
+    sizes, workers = set_sizes(db), ledger.hit_workers(db)
+    rounds = {one.set_id: one for one in next_rounds(db, settings.annotation)}
+    found = []
+    for count in sorted(places.count_places(db, settings.annotation), key=lambda c: not c.taken):
+        if count.free and (id := count.set_id) in sizes:
+            now = rounds[id].places if id in rounds else 0
+            found.append(
+                Need(
+                    set_id=id,
+                    screened=count.design is Design.SCREENED,
+                    taken=count.taken,
+                    places=now,
+                    later=count.free - now,
+                    candidates=rounds[id].size if now else sizes[id],
+                    whole=sizes[id],
+                    done_by=frozenset(worker.annotator_id for worker in workers[id]),
+                )
+            )
+    return found
+
+
+def second_round(wanted: Sequence[Need], share: float) -> list[Need]:
+    """What these sets will need later, if that `share` of their candidates is asked again."""
     return [
-        Need(set_id=c.set_id, candidates=sizes[c.set_id], places=c.free)
-        for c in counts
-        if c.free and c.set_id in sizes
-    ]
-
-
-def pay(
-    db: Connection, settings: Settings, rate: float | None = None, seconds: float | None = None
-) -> Pay:
-    """Unless `seconds` is given, the time is people's median here, once there has been a pilot."""
-    rate = rate or settings.hits.hourly_rate
-    if seconds:
-        return Pay(hourly_rate=rate, seconds_per_judgment=seconds)
-    paces = [pace for pace in effort.paces(db) if pace >= HASTY_SECONDS]
-    if len(paces) < _PILOT_ASSIGNMENTS:
-        return Pay(hourly_rate=rate, seconds_per_judgment=settings.annotation.seconds_per_judgment)
-    pace = round(statistics.median(paces), 2)
-    return Pay(hourly_rate=rate, seconds_per_judgment=pace, measured=len(paces))
-
-
-def submissions_for(missing: Sequence[int], sets_each: int) -> int:
-    """The fewest participants who can fill these sets' places, with nobody in a set twice."""
-    return max([math.ceil(sum(missing) / sets_each), *missing])
-
-
-def new_orders(platform: Platform, wanted: Sequence[Need], pay: Pay) -> list[Purchase]:
-    """A HIT for each set, or one study for them all."""
-    if platform.name.sends_to_ui:
-        return [_study(platform, wanted, pay)] if wanted else []
-    return [purchase for need in wanted for purchase in _hits(platform, need, pay)]
-
-
-def most_within(
-    limit: int, wanted: Sequence[Need], buy: Callable[[Sequence[Need]], Sequence[Purchase]]
-) -> int:
-    """How many of the sets, from the first, `limit` cents buy. No set is bought in part."""
-    if cost(buy(wanted)) <= limit:
-        return len(wanted)
-    return bisect_right(range(1, len(wanted)), limit, key=lambda count: cost(buy(wanted[:count])))
-
-
-def _hits(platform: Platform, need: Need, pay: Pay) -> list[Purchase]:
-    hits = platform.settings.hits
-    reward = money.reward_for(need.candidates * pay.seconds_per_judgment, pay.hourly_rate)
-    branches: dict[bool | None, int] = {None: need.places}
-    if platform.name is PlatformName.MTURK and hits.mturk.masters_places:
-        masters = min(need.places, hits.mturk.masters_places)
-        branches = {True: masters, False: need.places - masters}
-    return [
-        Purchase(
-            order=Order(
-                reference=ledger.new_reference(),
-                platform=platform.name,
-                endpoint=platform.endpoint,
-                charged=platform.pays,
-                price=platform.price(reward, wanted=count, masters=bool(branch)),
-                wanted=count,
-                set_id=need.set_id,
-                masters=branch,
-            ),
-            more=count,
-            places={need.set_id: count},
+        replace(
+            need,
+            taken=need.taken + need.places,
+            places=need.later,
+            later=0,
+            candidates=max(1, round(share * need.whole)),
         )
-        for branch, count in branches.items()
-        if count
+        for need in wanted
+        if need.later
     ]
 
 
-def _study(platform: Platform, wanted: Sequence[Need], pay: Pay) -> Purchase:
-    hits = platform.settings.hits
-    sets_each = min(hits.sets_per_submission, len(wanted))
-    size = statistics.fmean([n.candidates for n in wanted], [n.places for n in wanted])
-    # Panels take whole minutes, and work the hourly rate out from them.
-    minutes = math.ceil(round(sets_each * size * pay.seconds_per_judgment / 60, 6)) or 1
-    reward = money.reward_for(minutes * 60, pay.hourly_rate)
-    count = submissions_for([need.places for need in wanted], sets_each)
-    order = Order(
-        reference=ledger.new_reference(),
-        platform=platform.name,
-        endpoint=platform.endpoint,
-        price=platform.price(reward),
-        wanted=count,
-        sets_each=sets_each,
-        minutes=minutes,
-        code="C" + "".join(secrets.choice(_CODE_LETTERS) for _ in range(7)),
-    )
-    return Purchase(order=order, more=count, places={need.set_id: need.places for need in wanted})
+def most_that_fit(wanted: Sequence[Need], fits: Callable[[Sequence[Need]], bool]) -> int:
+    """How many of the sets, from the first, can be bought. No set is bought in part."""
+    if fits(wanted):
+        return len(wanted)
+    return bisect_left(range(1, len(wanted)), True, key=lambda count: not fits(wanted[:count]))
+
+
+class Pricer:
+    """Makes new orders for one platform, at the project's pace."""
+
+    def __init__(
+        self,
+        db: Connection,
+        client: Platform,
+        rate: float | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        self.client, self._settings = client, client.settings
+        self.pay: Pay = read_pay(db, client.settings, rate, seconds)
+        self._checks = holding.checks_in_a_set(db, client.settings, client.name)
+        everyone = (worker for some in ledger.hit_workers(db).values() for worker in some)
+        self._workers = len({w.annotator_id for w in everyone if w.platform == client.name})
+
+    def new_orders(self, wanted: Sequence[Need]) -> list[Purchase]:
+        """HITs, or one study for all the sets."""
+        due = [need for need in wanted if need.places]
+        if self.client.name.sends_to_ui:
+            return [self._study(due)] if due else []
+        return [purchase for sets in self._bundles(due) for purchase in self._hits(sets)]
+
+    def weight(self, need: Need) -> float:
+        return (need.candidates + self._checks) / (need.whole + self._checks)
+
+    def _bundles(self, wanted: Sequence[Need]) -> list[list[Need]]:
+        """Each HIT's sets. A whole set is a HIT of its own, and short ones go together."""
+        bundles = [[need] for need in wanted if need.candidates == need.whole]
+        shared: list[list[Need]] = []
+        short = (need for need in wanted if need.candidates < need.whole)
+        for need in sorted(short, key=lambda n: (n.places, n.taken, sorted(n.done_by))):
+            if home := next((b for b in shared[-_HITS_TRIED:] if self._may_join(b, need)), None):
+                home.append(need)
+            else:
+                shared.append([need])
+        return bundles + shared
+
+    def _may_join(self, bundle: Sequence[Need], need: Need) -> bool:
+        """A HIT turns away whoever did any of its sets, so enough others must be known to exist."""
+        full, size = self._settings.annotation.set_size, sum(n.candidates for n in bundle)
+        barred = frozenset[int]().union(*(n.done_by for n in bundle))
+        both = len(barred | need.done_by)
+        return (
+            (bundle[0].places, bundle[0].taken) == (need.places, need.taken)
+            and size < _WORTH_TAKING * full
+            and size + need.candidates <= _LONGEST * full
+            and (both == max(len(barred), len(need.done_by)) or self._workers - both >= need.places)
+        )
+
+    def _hits(self, bundle: Sequence[Need]) -> list[Purchase]:
+        client, (first, *others) = self.client, sorted(bundle, key=lambda need: need.set_id)
+        reward = self.pay.reward(sum(need.candidates for need in bundle) + self._checks)
+        branches: dict[bool | None, int] = {None: first.places}
+        if client.name is PlatformName.MTURK and (
+            share := self._settings.hits.mturk.masters_places
+        ):
+            # The first round has had its Masters.
+            masters = min(first.places, max(0, share - first.taken * first.screened))
+            branches = {True: masters, False: first.places - masters}
+        return [
+            Purchase(
+                order=Order(
+                    reference=ledger.new_reference(),
+                    platform=client.name,
+                    endpoint=client.endpoint,
+                    charged=client.pays,
+                    price=client.price(reward, wanted=count, masters=bool(branch)),
+                    wanted=count,
+                    set_id=first.set_id,
+                    other_sets=tuple(need.set_id for need in others),
+                    masters=branch,
+                ),
+                more=count,
+                places={need.set_id: count for need in bundle},
+            )
+            for branch, count in branches.items()
+            if count
+        ]
+
+    def _study(self, wanted: Sequence[Need]) -> Purchase:
+        missing = {need.set_id: need.places for need in wanted}
+        weights = {need.set_id: self.weight(need) for need in wanted}
+        most = self._settings.annotation.sets_per_annotator or len(wanted)
+        heaviest = sorted(weights.values(), reverse=True)[:most]
+        sets_each = min(self._settings.hits.sets_per_submission, sum(heaviest))
+        size = statistics.fmean([n.whole + self._checks for n in wanted], list(missing.values()))
+        # Panels take whole minutes, and work the hourly rate out from them.
+        minutes = math.ceil(round(sets_each * size * self.pay.seconds_per_judgment / 60, 6)) or 1
+        count = dealing.submissions_for(missing, weights, sets_each, most=most)
+        order = Order(
+            reference=ledger.new_reference(),
+            platform=self.client.name,
+            endpoint=self.client.endpoint,
+            price=self.client.price(money.reward_for(minutes * 60, self.pay.hourly_rate)),
+            wanted=count,
+            sets_each=sets_each,
+            minutes=minutes,
+            code="C" + "".join(secrets.choice(_CODE_LETTERS) for _ in range(7)),
+        )
+        return Purchase(order=order, more=count, places=missing)

@@ -4,68 +4,30 @@ Orders go into the ledger, with their places, before any is sent. A run that die
 orders; the next asks the platform which of them it has, and sends only the others.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
 
+from cefrlp.annotation.task import asked
 from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
+from cefrlp.records import Target
 from cefrlp.store import ledger, places
+from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.orders import Order, OrderState, PlatformName
-from cefrlp.store.targets import read_targets
 
-from . import holding, pricing
-from .page import Task, build_task
+from . import holding, quoting
+from .page import HitInput, build_input
 from .platforms import Platform, connect
-from .platforms.base import Account, TaskOf
-from .pricing import Need, Pay, Purchase
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Quote:
-    """What a run would buy, and the sets that it leaves out. Amounts are cents."""
-
-    platform: PlatformName
-    endpoint: str
-    charged: bool
-    pay: Pay
-    purchases: Sequence[Purchase]
-    unsent: Sequence[Order]  # planned by an interrupted run, and already in the budget
-    over_budget: int
-    still_open: int  # sets whose earlier HIT must end first, or one person could do both
-    elsewhere: int  # sets that the other of publish and top-up would buy
-    account: Account | None = None
-    own_cost: int | None = None  # of the purchases, as the platform works it out
-
-    @property
-    def new_cost(self) -> int:
-        return pricing.cost(self.purchases)
-
-    @property
-    def total(self) -> int:
-        resumed = sum((o.wanted - o.published) * o.price.total for o in self.unsent)
-        return self.new_cost + resumed
-
-    @property
-    def empty(self) -> bool:
-        return not self.purchases and not self.unsent
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Request:
-    """`sets` counts those already on the platform too, so that asking twice buys once."""
-
-    top_up: bool = False
-    sets: int | None = None
-    rate: float | None = None
-    seconds: float | None = None
+from .platforms.base import Account, InputOf
+from .pricing import Purchase
+from .quoting import Quote, Request, own_orders
 
 
 def preview(project: Project, platform: PlatformName, request: Request) -> Quote:
@@ -92,7 +54,7 @@ def publish(
         confirm(agreed)
         with project.writing() as db:
             # People may have taken places in the UI while the question waited.
-            quote = _quote(db, client, request, most=agreed.new_cost)
+            quote = quoting.quote(db, client, request, most=agreed.new_cost)
             for purchase in quote.purchases:
                 commit(db, project, purchase)
         _send(project, client)
@@ -147,121 +109,51 @@ def exclusive(project: Project) -> Iterator[None]:
         yield
 
 
-def own_orders(db: Connection, client: Platform) -> list[Order]:
-    return ledger.read_orders(db, platform=client.name, endpoint=client.endpoint)
-
-
-def tasks(project: Project) -> TaskOf:
-    """Gives a HIT's task, which turns away whoever did its set under another HIT."""
+def hit_inputs(project: Project) -> InputOf:
+    """Gives a HIT's input, which turns away whoever did one of its sets under another HIT."""
+    with project.reading() as db:
+        workers = ledger.hit_workers(db)
 
     @cache
-    def task_of(order: Order) -> Task:
-        assert order.set_id is not None
+    def input_of(order: Order) -> HitInput:
         with project.reading() as db:
-            targets = read_targets(db, sets=[order.set_id])
-            workers = ledger.workers_in(db, order.set_id, besides=order.reference)
+            targets = [target for id in order.sets for target in _shown(db, order, id)]
         if not targets:
             raise CefrlpError(
-                f"Every target of set {order.set_id} has been withdrawn since its HIT was planned. "
-                f"Cancel it with: cefrlp hits close --platform {order.platform} {order.reference}"
+                f"Every target of set {order.page_name} has been withdrawn since its HIT was "
+                f"planned. Cancel it with: cefrlp hits close --platform {order.platform} "
+                f"{order.reference}"
             )
-        return build_task(order.reference, str(order.set_id), targets, workers)
+        others = (w for id in order.sets for w in workers[id] if w.reference != order.reference)
+        done_by = {worker.platform_id for worker in others} - {None}
+        return build_input(order.reference, order.page_name, targets, done_by)
 
-    return task_of
+    return input_of
 
 
-def sets_on_offer(db: Connection) -> set[int]:
-    """The sets that somebody may still do in a HIT, on any platform."""
-    counts = ledger.status_counts(db)
-    unfilled = (o for o in ledger.read_orders(db) if ledger.waiting(o, counts[o.reference]))
-    return {order.set_id for order in unfilled if order.set_id is not None}
+def _shown(db: Connection, order: Order, set_id: int) -> list[Target]:
+    """For a HIT that is only quoted, and so holds no place yet, what one would be asked."""
+    place = holding.first_place(db, order, set_id) or places.Assignment(
+        id=0,
+        set_id=set_id,
+        annotator_id=None,
+        channel=order.platform,
+        reference=order.reference,
+        state=places.State.RESERVED,
+        reserved_at=0,
+        expires_at=None,
+        submitted_at=None,
+        seconds=None,
+        asked=candidates_to_ask(db, [set_id]).get(set_id),
+    )
+    return asked(db, place).shown
 
 
 def _checked_quote(project: Project, client: Platform, request: Request) -> Quote:
     with project.reading() as db:
-        quote = _quote(db, client, request)
-    client.check([p.order for p in quote.purchases if not p.order.published], tasks(project))
+        quote = quoting.quote(db, client, request)
+    client.check([p.order for p in quote.purchases if not p.order.published], hit_inputs(project))
     return quote
-
-
-def _quote(db: Connection, client: Platform, request: Request, most: int | None = None) -> Quote:
-    settings = client.settings
-    own = [o for o in own_orders(db, client) if o.published or o.state is OrderState.PLANNED]
-    begun = ledger.sets_under(db, {order.reference for order in own})
-    missing = pricing.needs(db, settings)
-    wanted = [need for need in missing if (need.set_id in begun) == request.top_up]
-    elsewhere = len(missing) - len(wanted)
-    if request.sets is not None:
-        wanted = wanted[: max(0, request.sets - len(begun))]
-    pay = pricing.pay(db, settings, request.rate, request.seconds)
-    buyer = _Buyer(db, client, pay, own if request.top_up else [])
-    buyable = [need for need in wanted if buyer.can_buy(need)]
-    unsent = [
-        o
-        for o in own
-        if o.published < o.wanted and o.state in (OrderState.PLANNED, OrderState.OPEN)
-    ]
-
-    count = len(buyable)
-    if client.pays:
-        spending = ledger.spending(db, settings.hits)
-        limit = spending.left if most is None else min(spending.left, most)
-        count = pricing.most_within(limit, buyable, buyer.buy)
-        within = buyer.buy(buyable[:count])
-        fits = (within or unsent) and pricing.cost(within) <= spending.left
-        # Part of a request goes ahead. If no part fits, the error names the cost of all of it.
-        if not fits and (buyable or within or unsent):
-            money.require(spending, pricing.cost(buyer.buy(buyable)), settings.hits.currency)
-    return Quote(
-        platform=client.name,
-        endpoint=client.endpoint,
-        charged=client.pays,
-        pay=pay,
-        purchases=buyer.buy(buyable[:count]),
-        unsent=unsent,
-        over_budget=len(buyable) - count,
-        still_open=len(wanted) - len(buyable),
-        elsewhere=elsewhere,
-    )
-
-
-class _Buyer:
-    """Raises an open order where it can, since its platform then keeps earlier workers out."""
-
-    def __init__(self, db: Connection, client: Platform, pay: Pay, own: Sequence[Order]) -> None:
-        self._client, self._pay = client, pay
-        self._on_offer = set() if client.name.sends_to_ui else sets_on_offer(db)
-        # Only a set's last HIT knows of everyone who has done it. Studies have no set.
-        last = {order.set_id: order for order in own}
-        self._open = {set_id: o for set_id, o in last.items() if o.state is OrderState.OPEN}
-        self._held: Counter[int] = Counter()
-        self._waiting = 0
-        if study := self._open.get(None):
-            self._held.update(place.set_id for place in holding.held_places(db, study))
-            self._waiting = ledger.waiting_now(db, study)
-
-    def can_buy(self, need: Need) -> bool:
-        return need.set_id not in self._on_offer or self._raised_hit(need) is not None
-
-    def buy(self, wanted: Sequence[Need]) -> list[Purchase]:
-        if study := self._open.get(None):
-            return self._raised_study(study, {need.set_id: need.places for need in wanted})
-        raised = {need: self._raised_hit(need) for need in wanted}
-        new = [need for need, purchase in raised.items() if not purchase]
-        return [*filter(None, raised.values()), *pricing.new_orders(self._client, new, self._pay)]
-
-    def _raised_hit(self, need: Need) -> Purchase | None:
-        order = self._open.get(need.set_id)
-        if not order or not self._client.can_extend(order, order.wanted + need.places):
-            return None
-        raised = replace(order, wanted=order.wanted + need.places)
-        return Purchase(order=raised, more=need.places, places={need.set_id: need.places})
-
-    def _raised_study(self, study: Order, added: dict[int, int]) -> list[Purchase]:
-        missing = list((self._held + Counter(added)).values())
-        more = max(0, pricing.submissions_for(missing, study.sets_each) - self._waiting)
-        raised = replace(study, wanted=study.wanted + more)
-        return [Purchase(order=raised, more=more, places=added)] if more or added else []
 
 
 def _check_funds(project: Project, quote: Quote) -> None:
@@ -282,9 +174,8 @@ def _send(project: Project, client: Platform) -> None:
         own = own_orders(db, client)
     if planned := [order for order in own if order.state is OrderState.PLANNED]:
         earlier = [order for order in own if order.published]
-        for made in track(
-            client.create(planned, tasks(project), earlier), "Publishing", len(planned)
-        ):
+        sending = client.create(planned, hit_inputs(project), earlier)
+        for made in track(sending, "Publishing", len(planned)):
             with project.writing() as db:
                 ledger.mark_published(db, made)
     for order in own:

@@ -5,12 +5,12 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
-from cefrlp.annotation import intake as answers
+from cefrlp.annotation import intake
 from cefrlp.annotation.form.answers import parse_answer, parse_state
 from cefrlp.annotation.intake import AnswerError
 from cefrlp.annotation.task import asked
 from cefrlp.settings import Settings
-from cefrlp.store import ledger, places
+from cefrlp.store import effort, ledger, places
 from cefrlp.store.annotators import add_worker
 from cefrlp.store.orders import Order, Status, Submission
 
@@ -49,12 +49,12 @@ def record(
             erased.setdefault((site, listing.worker), []).append(submission.annotator_id)
     else:
         was = erased.get((site, listing.worker), [])
-        repeater = next((id for id in was if holding.has_done(db, order, id)), None)
+        repeater = next((id for id in was if holding.done_before(db, order, id)), None)
         who = repeater or add_worker(db, site, listing.worker).id
         submission, outcome = ledger.add_submission(db, order, listing.id, who), Outcome.NEW
     if listing.deadline:
         ledger.update_submission(db, submission.id, deadline=listing.deadline)
-    if order.set_id is not None:
+    if order.sets:
         if submission.assignment_id is None:
             rejected = Status.REJECTED in (submission.status, listing.status)
             rejected &= Status.APPROVED not in (submission.status, listing.status)
@@ -93,7 +93,7 @@ def set_status(
                 places.set_aside(db, place.id, "rejection reversed", undo=True)
                 holding.drop_spare(db, settings.annotation, order, place.set_id)
             continue
-        if order.set_id is None:
+        if not order.sets:
             holding.hold_again(db, settings.annotation, order, place.set_id)
     if submission.status is Status.REJECTED and submission.problem == _REJECTED:
         kept = Listing(id=submission.remote_id, worker="", status=status, answer=submission.answer)
@@ -103,12 +103,12 @@ def set_status(
 
 def _square_places(db: Connection, settings: Settings, order: Order) -> None:
     """A HIT holds one place for each submission that it may still bring."""
-    assert order.set_id is not None
-    waiting = ledger.waiting_now(db, order)
-    held = holding.held_places(db, order)
-    places.release(db, [place.id for place in held[waiting:]])
-    if len(held) < waiting:
-        holding.hold_again(db, settings.annotation, order, order.set_id)
+    waiting, all_held = ledger.waiting_now(db, order), holding.held_places(db, order)
+    for set_id in order.sets:
+        held = [place.id for place in all_held if place.set_id == set_id]
+        places.release(db, held[waiting:])
+        if len(held) < waiting:
+            holding.hold_again(db, settings.annotation, order, set_id)
 
 
 def _take_answer(
@@ -118,15 +118,14 @@ def _take_answer(
     problem = _REJECTED if rejected else listing.problem
     if not problem and not listing.answer.strip():
         problem = "The answer is empty."
-    if not problem and holding.has_done(db, submission.order, submission.annotator_id):
-        problem = "This worker had already done this set."
     if not problem:
         try:
-            receipt = _submit(db, settings, submission, listing)
+            with db.begin_nested():
+                first, problem = _hand_in(db, settings, submission, listing)
         except AnswerError as error:
             problem = str(error)
         else:
-            stored = {"assignment_id": receipt.assignment_id, "problem": "", "answer": kept}
+            stored = {"assignment_id": first, "problem": problem, "answer": kept}
             ledger.update_submission(db, submission.id, **stored)
             return Outcome.NEW
     # The reason may quote the answer, and goes to a terminal.
@@ -136,22 +135,33 @@ def _take_answer(
 
 
 def _kept(listing: Listing) -> str:
-    return answers.storable(listing.answer[:_KEPT_CHARACTERS])
+    return intake.storable(listing.answer[:_KEPT_CHARACTERS])
 
 
-def _submit(
+def _hand_in(
     db: Connection, settings: Settings, submission: Submission, listing: Listing
-) -> answers.Receipt:
-    order = submission.order
-    assert order.set_id is not None
+) -> tuple[int, str]:
+    """Store each of a HIT's sets that is new to the worker.
+
+    Returns the first assignment, and what the curator should know of any set that was left out.
+    """
+    order, who = submission.order, submission.annotator_id
+    if (repeated := holding.done_before(db, order, who)) == set(order.sets):
+        raise AnswerError("This worker had already done this set.")
     held = {"channel": order.platform, "reference": order.reference}
-    with db.begin_nested():
-        place = places.claim(db, settings.annotation, order.set_id, submission.annotator_id, **held)
-        if not (task := asked(db, place)).targets:
-            raise AnswerError(
-                "Every target of this set has been withdrawn; the worker is not at fault."
-            )
-        answer = parse_answer(parse_state(listing.answer), task)
-        return answers.receive(
-            db, place, replace(answer, seconds=answer.seconds or listing.seconds)
+    alive = effort.with_targets(db, set(order.sets) - repeated)
+    claimed = [places.claim(db, settings.annotation, id, who, **held) for id in sorted(alive)]
+    tasks = [(place, task) for place in claimed if (task := asked(db, place)).targets]
+    if not tasks:
+        raise AnswerError(
+            "Every target of this set has been withdrawn; the worker is not at fault."
         )
+    places.release(db, {place.id for place in claimed} - {place.id for place, _ in tasks})
+    if (state := parse_state(listing.answer)).set != order.page_name:
+        raise AnswerError(f"The answer is for set {state.set!r}, not {order.page_name!r}.")
+    pace = (state.seconds or listing.seconds or 0) / max(1, len("".join(state.labels.values())))
+    for place, task in tasks:
+        answer = parse_answer(state.model_copy(update={"set": str(task.set_id)}), task)
+        intake.receive(db, place, replace(answer, seconds=pace * len(answer.labels) or None))
+    notes = (f"This worker had already done set {id}, so it is left out." for id in repeated)
+    return tasks[0][0].id, " ".join(notes)

@@ -9,13 +9,13 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
+from cefrlp.consolidation.judged import HASTY_SECONDS
 from cefrlp.project import Project
 from cefrlp.store import effort, ledger
 from cefrlp.store.orders import PlatformName, Status, Submission
 from cefrlp.store.places import Assignment
 
 from . import holding
-from .pricing import HASTY_SECONDS
 
 # With fewer judgments than this, an honest worker may well use one label.
 _VARIED_JUDGMENTS = 20
@@ -50,13 +50,14 @@ def review(project: Project, platform: PlatformName | None = None) -> list[Revie
 def review_one(db: Connection, submission: Submission) -> Review:
     order = submission.order
     stored = [place for place in holding.places_of(db, submission) if place.submitted_at]
-    if order.set_id is None:
+    if not order.sets:
         work = holding.share_of(db, submission)
         complete, reason = work.complete, f"{work.done} of {work.dealt} sets are stored."
         if not work.dealt:
             reason = "No work is stored: they never came, or no set was left for them."
     else:
-        complete, reason = bool(stored), submission.problem or f"Set {order.set_id} is stored."
+        complete = bool(stored) and not submission.problem
+        reason = submission.problem or f"Set {order.page_name} is stored."
     if submission.status is Status.ACTIVE:
         proposal = Proposal.WAIT
     elif submission.status is Status.SUBMITTED:

@@ -6,15 +6,21 @@ from sqlalchemy import Connection, func, select
 
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.database import batches
+from cefrlp.store.places import has_targets
 from cefrlp.store.schema.annotation import annotators, assignments, judgments
-from cefrlp.store.schema.content import targets
+from cefrlp.store.schema.content import candidates, sets, targets
 
 
 def with_targets(db: Connection, set_ids: Collection[int]) -> set[int]:
     """Those of the sets that have a target left to judge."""
-    query = select(targets.c.set_id).where(~targets.c.withdrawn).distinct()
-    found = (db.scalars(query.where(targets.c.set_id.in_(some))) for some in batches(set_ids))
-    return {id for some in found for id in some}
+    query = select(sets.c.id).where(has_targets(sets.c.id))
+    return {id for some in batches(set_ids) for id in db.scalars(query.where(sets.c.id.in_(some)))}
+
+
+def list_lengths(db: Connection) -> list[int]:
+    """How many candidates each target to be judged has."""
+    query = select(func.count()).select_from(targets.join(candidates)).group_by(targets.c.id)
+    return list(db.scalars(query.where(~targets.c.withdrawn, targets.c.set_id.is_not(None))))
 
 
 def paces(db: Connection) -> list[float]:

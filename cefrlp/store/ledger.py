@@ -34,6 +34,7 @@ def read_orders(db: Connection, **equal_to: object) -> list[Order]:
 
 def _order(id: int, created_at: float, reward: int, fee: int, **row: Any) -> Order:
     row |= {"platform": PlatformName(row["platform"]), "state": OrderState(row["state"])}
+    row["other_sets"] = tuple(row["other_sets"])
     return Order(**row, price=Price(reward=reward, fee=fee))
 
 
@@ -86,11 +87,16 @@ def sets_under(db: Connection, references: set[str]) -> set[int]:
     return {set_id for reference, set_id in held if reference in references}
 
 
-def workers_in(db: Connection, set_id: int, *, besides: str) -> set[str]:
-    """The platform ids of those who have answered this set in any HIT besides one."""
-    query = select(annotators.c.platform_id).select_from(submissions.join(annotators).join(orders))
-    query = query.where(orders.c.set_id == set_id, orders.c.reference != besides)
-    return set(filter(None, db.scalars(query)))
+def hit_workers(db: Connection) -> dict[int, list[Any]]:
+    """By set, who has answered it in a HIT, usably or not, and that HIT's `reference`."""
+    who = submissions.c.annotator_id, annotators.c.platform_id, orders.c.platform
+    query = select(*who, orders.c.reference, orders.c.set_id, orders.c.other_sets)
+    query = query.select_from(submissions.join(annotators).join(orders))
+    workers = defaultdict(list)
+    for row in db.execute(query.where(orders.c.set_id.is_not(None))):
+        for set_id in (row.set_id, *row.other_sets):
+            workers[set_id].append(row)
+    return workers
 
 
 def orders_with_erased_workers(db: Connection) -> set[str]:

@@ -1,5 +1,6 @@
 """The ledger's records: what is bought from a crowd platform, and what comes back."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -66,7 +67,7 @@ class Price:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Order:
-    """A HIT, which buys submissions of one set, or a study, whose submissions do several sets."""
+    """A HIT, whose submissions all do the same work, or a study, which deals its work out."""
 
     reference: str  # ours: the platform is told it, and places are reserved under it
     platform: PlatformName
@@ -78,17 +79,28 @@ class Order:
     remote_id: str = ""
     charged: bool = True  # false where no money moves, as in MTurk's sandbox
     set_id: int | None = None  # of a HIT
+    other_sets: tuple[int, ...] = ()  # that fill up a HIT of a short second round
     masters: bool | None = None  # of a HIT: only Masters, no Masters, or either
-    sets_each: int = 1  # of a study
+    sets_each: float = 1  # the work in a study's submission, in whole sets
     minutes: int = 0  # that a study's submission should take
     code: str = ""  # a study's completion code
 
     def minutes_allowed(self, settings: "HitSettings") -> int:
-        return max(settings.minutes_allowed * self.sets_each, 4 * self.minutes)
+        return max(settings.minutes_allowed * math.ceil(self.sets_each), 4 * self.minutes)
+
+    @property
+    def sets(self) -> tuple[int, ...]:
+        """A HIT's sets. A study has none of its own."""
+        return () if self.set_id is None else (self.set_id, *self.other_sets)
+
+    @property
+    def page_name(self) -> str:
+        """What a HIT's form calls its set, such as `7` or `7+9`."""
+        return "+".join(map(str, self.sets))
 
     @property
     def label(self) -> str:
-        return self.remote_id if self.set_id is None else f"{self.remote_id} (set {self.set_id})"
+        return f"{self.remote_id} (set {self.page_name})" if self.sets else self.remote_id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

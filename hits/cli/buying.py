@@ -25,10 +25,10 @@ from .common import (
 )
 
 if TYPE_CHECKING:
+    from cefrlp.curation.costs import Costs, Pay
     from cefrlp.project import Project
 
-    from ..pricing import Pay
-    from ..publishing import Quote, Request
+    from ..quoting import Quote, Request
 
 
 def _number(value: float | None) -> float | None:
@@ -66,18 +66,29 @@ def plan(
     ] = None,
     json: JsonOption = False,
 ) -> None:
-    """Estimate the time and cost of the places that are still free.
+    """Estimate the cost of the places that are still free, and of a target under each design.
 
     Example: cefrlp hits plan --platform prolific --rate 12 --budget 500
     """
+    from cefrlp.curation.costs import targets_to_tell
+
     from .. import planning
 
     opened = open_project(project)
     name = platform or PlatformName(opened.settings.hits.platform)
     found = planning.plan(opened, name, sets=sets, rate=rate, seconds=seconds, budget=budget)
+    costs, needed = found.costs, {points: targets_to_tell(points) for points in (1, 2)}
     if json:
-        head = {"platform": name, "currency": found.currency, **asdict(found.pay)}
-        tail = {"budget": found.budget, "budget_buys": found.budget_buys}
+        head = {"platform": name, "currency": found.currency, **asdict(costs.pay)}
+        tail = {
+            "budget": found.budget,
+            "budget_buys": found.budget_buys,
+            "cost_per_target": next(d.cost_per_target for d in costs.designs if d.current),
+            "settled_share": round(costs.settling.share(), 3),
+            "settled_measured": costs.settling.measured,
+            "designs": costs.designs,
+            "targets_to_tell_apart": needed,
+        }
         return print_json(head | asdict(found.estimate) | tail)
     columns = {"All" if sets is None else "Chosen": asdict(found.estimate)}
     if found.budget is not None and found.budget_buys:
@@ -91,8 +102,34 @@ def plan(
     print_table(
         ["", *columns],
         ([row.capitalize(), *(cell(row, c[row]) for c in columns.values())] for row in rows),
-        title=f"On {name}, {_terms(found.pay, found.currency)}:",
+        title=f"On {name}, {_terms(costs.pay, found.currency)}:",
     )
+    _print_designs(costs, found.currency)
+    print(
+        f"To tell two rankers apart takes about {needed[1]:,} targets if they differ by 1 point of "
+        f"GAP (generalised average precision), and {needed[2]:,} if by 2."
+    )
+
+
+def _print_designs(costs: Costs, currency: str) -> None:
+    settling = costs.settling
+    source = f"measured on {count(settling.measured, 'set')}" if settling.measured else "assumed"
+    columns = ["Design", "Most candidates", "Judgments", "Cost"]
+    if costs.budget is not None:
+        columns += [f"Targets for {amount(costs.budget, currency)}", "GAP points told apart"]
+    rows = (
+        [
+            d.design + " (yours)" * d.current,
+            d.most,
+            f"{d.judgments_per_target:.0f}",
+            amount(d.cost_per_target, currency),
+            d.targets_for_budget,
+            d.gap_points and f"{d.gap_points:.1f}",
+        ][: len(columns)]
+        for d in costs.designs
+    )
+    title = f"A target, if screening settles {settling.share():.0%} of the candidates ({source}):"
+    print_table(columns, rows, title=f"\n{title}")
 
 
 def batch(
@@ -113,7 +150,7 @@ def batch(
         notice("This folder already had its batch, and has the same again. Upload it only once.")
     if json:
         return print_json(made)
-    print(f"Wrote {count(made.sets, 'HIT')}: {out_dir / TEMPLATE_FILE}, {out_dir / INPUT_FILE}")
+    print(f"Wrote {count(made.hits, 'HIT')}: {out_dir / TEMPLATE_FILE}, {out_dir / INPUT_FILE}")
     reward = amount(made.reward, opened.settings.hits.currency)
     print(
         f"On the site, ask for {count(made.assignments_per_task, 'assignment')} each, at {reward}."
@@ -121,6 +158,8 @@ def batch(
     if made.left:
         print(f"Not in this batch: {count(made.left, 'set')} with free places.")
     print("Then: cefrlp hits collect --file RESULTS.csv")
+    if made.later:
+        print("This is a first round. Once it is collected, a new batch will hold the second.")
 
 
 def publish(
@@ -140,7 +179,7 @@ def publish(
 
     Example: cefrlp hits publish --platform prolific --sets 4
     """
-    from ..publishing import Request
+    from ..quoting import Request
 
     opened = open_project(project)
     name = platform or PlatformName(opened.settings.hits.platform)
@@ -157,7 +196,7 @@ def top_up(
     dry_run: DryRunOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Collect, then buy only the places that published sets still lack.
+    """Collect, then buy the places that published sets still lack, such as a second round.
 
     An open HIT or study is extended at its own reward; otherwise a new one is made. A study that
     had filled is started again for the places that were freed since.
@@ -166,7 +205,7 @@ def top_up(
     """
     from ..collecting import reopen
     from ..overview import halt_advice
-    from ..publishing import Request
+    from ..quoting import Request
 
     opened = open_project(project)
     name = used_platform(opened, platform)
@@ -203,6 +242,11 @@ def _buy(
         print(f"Published. Follow it with: cefrlp hits status --platform {name}")
     if quote.elsewhere and not request.top_up:
         print(f"For {count(quote.elsewhere, 'published set')} lacking places: cefrlp hits top-up")
+    if quote.later:
+        print(
+            f"Screening leaves {count(quote.later, 'set')} for another round. "
+            "When the answers are in: cefrlp hits top-up"
+        )
     for study in studies:
         if study.link:
             print(f"Link, with the panel's own id in place of PARTICIPANT_ID: {study.link}")
@@ -229,6 +273,8 @@ def _report(quote: Quote, currency: str) -> dict[str, object]:
         "balance": None if balance is None else balance / 100,
         "over_budget": quote.over_budget,
         "still_open": quote.still_open,
+        "later": quote.later,
+        "kept_back": quote.kept_back / 100,
     }
 
 
@@ -243,7 +289,7 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
         rewards = sorted({purchase.order.price.reward / 100 for purchase in quote.purchases})
         each = " to ".join(amount(r, currency) for r in dict.fromkeys((rewards[0], rewards[-1])))
         order = quote.purchases[0].order
-        size = f" of {count(order.sets_each, 'set')}" * quote.platform.sends_to_ui
+        size = f" of about {order.minutes:,} min" * quote.platform.sends_to_ui
         bought = count(sum(purchase.more for purchase in quote.purchases), "submission")
         lines.append(f"  {bought}{size}, for {each} each")
         if not all(purchase.order.published for purchase in quote.purchases):
@@ -260,6 +306,9 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
             lines.append(f"  the account pays in {quote.account.currency}, and can spend {funds}")
     elif not quote.empty:
         lines.append("No money moves there, but its answers count in this project like any others.")
+    if quote.kept_back:
+        kept = amount(quote.kept_back / 100, currency)
+        lines.append(f"The budget also has room for second rounds, which should cost under {kept}.")
     if quote.over_budget:
         lines.append(f"Left out, as the budget ends: {count(quote.over_budget, 'set')}.")
     if quote.still_open:

@@ -63,7 +63,8 @@ def status(
         return print_json(found)
     groups = defaultdict(list)
     for order in found.orders:
-        groups[order.platform, order.state, *((order.id, order.set) if all_ else ())].append(order)
+        own = (order.id, "+".join(map(str, order.sets)) or None) if all_ else ()
+        groups[order.platform, order.state, *own].append(order)
     rows = []
     for key, orders in groups.items():
         values = ([getattr(order, name) for order in orders] for name in _COUNTS)

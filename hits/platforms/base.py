@@ -9,9 +9,9 @@ from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
 from cefrlp.store.orders import Order, OrderState, PlatformName, Price, Status, Submission
 
-from ..page import Task
+from ..page import HitInput
 
-TaskOf = Callable[[Order], Task]
+InputOf = Callable[[Order], HitInput]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,7 +88,7 @@ class Platform:
         """What the platform says that so many submissions cost, with its fees and any tax."""
         return None
 
-    def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
+    def check(self, orders: Sequence[Order], input_of: InputOf) -> None:
         """Raise if the platform would refuse these new orders. Nothing is sent."""
 
     def find(self, orders: Sequence[Order]) -> dict[str, str]:
@@ -96,7 +96,7 @@ class Platform:
         return {}
 
     def create(
-        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+        self, orders: Sequence[Order], input_of: InputOf, earlier: Sequence[Order]
     ) -> Iterator[dict[str, str]]:
         """Publish the orders. After each request, yield the new ids by reference.
 

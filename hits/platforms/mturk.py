@@ -14,7 +14,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
 from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
 
-from .base import Account, GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
+from .base import Account, GoneError, InputOf, Listing, News, Platform, PlatformError, RefusedError
 from .question import QUESTION_BYTES, answer_text, question
 
 ENDPOINTS = {
@@ -57,14 +57,14 @@ class MTurk(Platform):
             raise PlatformError(f"{self.endpoint} did not answer as MTurk does. {CLOSURE}")
         return round(float(answer["AvailableBalance"]) * 100)
 
-    def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
+    def check(self, orders: Sequence[Order], input_of: InputOf) -> None:
         if self.settings.hits.currency != "USD":
             raise CefrlpError('MTurk pays in US dollars; set currency = "USD" under [hits].')
         _check_text("hits.description", self.settings.hits.description, 2000)
         for order in orders:
-            if (size := len(question(task_of(order)))) > QUESTION_BYTES:
+            if (size := len(question(input_of(order)))) > QUESTION_BYTES:
                 raise CefrlpError(
-                    f"Set {order.set_id} takes {size:,} bytes; MTurk allows {QUESTION_BYTES:,}. "
+                    f"Set {order.page_name} takes {size:,} bytes; MTurk allows {QUESTION_BYTES:,}. "
                     "Take targets out of it with `cefrlp vet`, or lower annotation.set_size."
                 )
 
@@ -75,7 +75,7 @@ class MTurk(Platform):
         return {reference: id_ for reference, id_ in found if reference in wanted}
 
     def create(
-        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+        self, orders: Sequence[Order], input_of: InputOf, earlier: Sequence[Order]
     ) -> Iterator[dict[str, str]]:
         hits = self.settings.hits
         for order in orders:
@@ -85,7 +85,7 @@ class MTurk(Platform):
                     Title=hits.title,
                     Description=hits.description,
                     Keywords="English, words, synonyms, language",
-                    Question=question(task_of(order)),
+                    Question=question(input_of(order)),
                     Reward=money.plain(order.price.reward),
                     MaxAssignments=order.wanted,
                     LifetimeInSeconds=round(self._own.lifetime_days * 86_400),

@@ -16,7 +16,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.settings import Settings
 from cefrlp.store.orders import Order, OrderState, PlatformName, Price, Status, Submission
 
-from .base import Account, GoneError, Listing, News, Platform, PlatformError, RefusedError, TaskOf
+from .base import Account, GoneError, InputOf, Listing, News, Platform, PlatformError, RefusedError
 from .rest import Api
 
 COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc={code}"
@@ -86,7 +86,7 @@ class Prolific(Platform):
             float(self._api.call("POST", "study-cost-calculator/", json=body)["total_cost"])
         )
 
-    def check(self, orders: Sequence[Order], task_of: TaskOf) -> None:
+    def check(self, orders: Sequence[Order], input_of: InputOf) -> None:
         hits, url = self.settings.hits, self.settings.ui.public_url
         if not is_public(url):
             raise CefrlpError(
@@ -106,7 +106,7 @@ class Prolific(Platform):
         return {s["internal_name"]: s["id"] for s in self._studies(orders) if s["status"] != _DRAFT}
 
     def create(
-        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+        self, orders: Sequence[Order], input_of: InputOf, earlier: Sequence[Order]
     ) -> Iterator[dict[str, str]]:
         for order in orders:
             self._discard_draft(order)

@@ -4,13 +4,13 @@ from lxml import etree
 
 from cefrlp.annotation.intake import AnswerError
 
-from ..page import ANSWER_FIELD, Task, document
+from ..page import ANSWER_FIELD, HitInput, document
 
 QUESTION_BYTES = 65_535
 _SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas"
 
 
-def question(task: Task) -> str:
+def question(task: HitInput) -> str:
     """The task as an `HTMLQuestion`. It is ASCII, so its length is its size in bytes."""
     root = etree.Element("HTMLQuestion", xmlns=f"{_SCHEMAS}/2011-11-11/HTMLQuestion.xsd")
     etree.SubElement(root, "HTMLContent").text = etree.CDATA(document(task))

@@ -19,7 +19,7 @@ from cefrlp.settings import Settings
 from cefrlp.store.orders import Order, OrderState, PlatformName, Status
 
 from ..page import ANSWER_FIELD, input_csv, template
-from .base import Listing, News, Platform, TaskOf
+from .base import InputOf, Listing, News, Platform
 from .rest import Api
 
 # Keeps a request under the megabyte that web servers commonly allow.
@@ -49,16 +49,16 @@ class Turkle(Platform):
         return {reference: batch for reference, batch in found.items() if reference in wanted}
 
     def create(
-        self, orders: Sequence[Order], task_of: TaskOf, earlier: Sequence[Order]
+        self, orders: Sequence[Order], input_of: InputOf, earlier: Sequence[Order]
     ) -> Iterator[dict[str, str]]:
         project = self._project()
         hits = self.settings.hits
-        for batch in _batches(orders, task_of):
+        for batch in _batches(orders, input_of):
             fields = {
                 "project": project,
                 "name": hits.title,
                 "filename": f"{batch[0].reference}.csv",
-                "csv_text": input_csv(map(task_of, batch)),
+                "csv_text": input_csv(map(input_of, batch)),
                 "assignments_per_task": batch[0].wanted,
                 "login_required": True,
                 "allotted_assignment_time": math.ceil(hits.minutes_allowed / 60),
@@ -126,14 +126,14 @@ class Turkle(Platform):
         return list(csv.DictReader(io.StringIO(text.replace("\0", ""), newline="")))
 
 
-def _batches(orders: Sequence[Order], task_of: TaskOf) -> Iterator[list[Order]]:
+def _batches(orders: Sequence[Order], input_of: InputOf) -> Iterator[list[Order]]:
     """A batch has one number of assignments for all its tasks."""
     for wanted in sorted({order.wanted for order in orders}):
         batch: list[Order] = []
         size = 0
         for order in (order for order in orders if order.wanted == wanted):
             batch.append(order)
-            size += len(task_of(order).text)
+            size += len(input_of(order).text)
             if size > _BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0

@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 
 from cefrlp.annotation.form.answers import parse_state
 from cefrlp.annotation.work import next_work, submit_work
+from cefrlp.curation.consolidating import consolidate, weighted_targets
 from cefrlp.project import SETTINGS_FILE, Project
 from cefrlp.settings import Settings, settings_text
 from cefrlp.store import places
@@ -11,6 +12,17 @@ from cefrlp.store.annotators import find_annotator
 from cefrlp.store.schema.annotation import assignments, judgments
 from tests.annotation.form.filling import filled
 from tests.projects import make_project
+
+SCREENED = {"annotation": {"design": "screened"}}
+
+
+def agreeing(word, candidate):
+    """Labels that settle half of a set."""
+    return {"big": 2, "huge": 1}.get(candidate, 0)
+
+
+def size(payload):
+    return sum(len(target["candidates"]) for target in payload["targets"])
 
 
 class Curator:
@@ -57,6 +69,15 @@ class Curator:
         with self.project.reading() as db:
             return db.scalar(counted.where(assignments.c.state == "submitted"))
 
+    def weights(self):
+        """By word, which must have the same weight under every target."""
+        consolidation = consolidate(self.project)
+        with self.project.reading() as db:
+            weighted = weighted_targets(db, consolidation)
+            pairs = {(c.word, c.weight) for target in weighted for c in target.candidates}
+        assert len(pairs) == len(dict(pairs))
+        return dict(pairs)
+
     def money(self):
         status = self.json("status", "--offline")
         return status["paid"], status["owed"], status["offered"]
@@ -64,7 +85,7 @@ class Curator:
     def proposals(self):
         return {r["submission"]: r["proposal"] for r in self.json("review")["submissions"]}
 
-    def work(self, admission, sets=99):
+    def work(self, admission, sets=99, choose=lambda word, candidate: 2):
         """A participant does up to that many of their sets, as the UI stores them."""
         with self.project.reading() as db:
             annotator = find_annotator(db, admission.annotator)
@@ -72,6 +93,6 @@ class Curator:
         while len(done) < sets and (
             payload := next_work(self.project, annotator.id, panel=True).payload
         ):
-            submit_work(self.project, annotator.id, parse_state(filled(payload)))
+            submit_work(self.project, annotator.id, parse_state(filled(payload, choose)))
             done.append(int(payload["set"]))
         return done

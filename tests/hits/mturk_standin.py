@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 
 from lxml import etree
 
+from cefrlp.hits.page import worker_mark
 from tests.hits.standin import StandIn
 
 SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas"
@@ -48,6 +49,11 @@ def task_in(page):
     return json.loads(re.search(r'id="cefrlp-task">(.*?)</script>', page)[1])
 
 
+def lets_in(page, worker):
+    reference = re.search(r'data-reference="(.*?)"', page)[1]
+    return worker_mark(reference, worker) not in task_in(page)["done"]
+
+
 class MTurkStandIn(StandIn):
     CONTENT_TYPE = "application/x-amz-json-1.1"
     THROTTLED = 400, {"__type": "ThrottlingException", "message": "Rate exceeded"}
@@ -75,6 +81,12 @@ class MTurkStandIn(StandIn):
             "Answer": answers_xml({"judgments": json.dumps(answer)}) if xml is None else xml,
         }
         return id
+
+    def admits(self, hit_id, worker):
+        """Whether a HIT has room for a worker, and its page does not turn them away."""
+        hit, done = self.hits[hit_id], [a["WorkerId"] for a in self._of(hit_id)]
+        shown = lets_in(page_of(hit), worker)
+        return shown and len(done) < hit["MaxAssignments"] and worker not in done
 
     def state(self):
         return {name: vars(self)[name] for name in ("hits", "assignments", "bonuses", "tokens")}

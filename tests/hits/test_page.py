@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 
 from cefrlp.datasets.loading import load
-from cefrlp.hits.page import build_task, document
+from cefrlp.hits.page import build_input, document
 from cefrlp.hits.platforms.question import question
 from tests.annotation.form.filling import target, type_labels
 from tests.hits.mturk_standin import answers_xml, page_of
@@ -87,7 +87,7 @@ def test_through_the_batch_files(curator, page, frame_of, tmp_path):
 
 
 def test_a_preview_cannot_be_filled_in_and_a_repeater_is_turned_away(page, frame_of):
-    html = document(build_task("cefrlp-1", "1", [TARGET], done_by=["A2"]))
+    html = document(build_input("cefrlp-1", "1", [TARGET], done_by=["A2"]))
     frame = frame_of(html, assignmentId="ASSIGNMENT_ID_NOT_AVAILABLE", workerId="")
     frame.click("[data-part=context]")
     for key in ("1", "1", "Enter"):
@@ -100,7 +100,7 @@ def test_a_preview_cannot_be_filled_in_and_a_repeater_is_turned_away(page, frame
 
 def test_a_long_set_is_compressed(frame_of):
     long = [make_target(n, ["big"], before=(f"{AWKWARD} {n}" * 20,)) for n in range(105)]
-    task = build_task("cefrlp-1", "1", long)
+    task = build_input("cefrlp-1", "1", long)
     assert len(question(task)) <= 65_535 < sum(len(t.before[0]) for t in long)
     frame = frame_of(document(task))
     frame.get_by_text("0 of 105 judged").wait_for()
@@ -118,5 +118,5 @@ def test_all_of_cefr_lps_sets_fit(data):
     targets = sorted(load("cefr-lp"), key=lambda t: t.set)
     sets = {id: list(members) for id, members in groupby(targets, key=lambda t: t.set)}
     assert (len(sets), max(map(len, sets.values()))) == (138, 35)
-    sizes = [len(question(build_task("cefrlp-" + "0" * 20, *item))) for item in sets.items()]
+    sizes = [len(question(build_input("cefrlp-" + "0" * 20, *item))) for item in sets.items()]
     assert max(sizes) <= 65_535

@@ -1,11 +1,15 @@
 """The cost plan, and what review says of stored work."""
 
+from itertools import product
+
 import pytest
 
 from cefrlp.curation import money
+from cefrlp.curation.costs import PAIRED_DEVIATION
 from cefrlp.settings.hits import HitSettings
 from cefrlp.store.orders import PlatformName
 from tests.annotation.form.filling import filled
+from tests.hits.curator import SCREENED
 from tests.projects import answer, make_target
 
 
@@ -56,6 +60,36 @@ def test_a_pilot_sets_the_pace_but_hasty_work_does_not(curator):
     answer(hits.project, 2, "slow", "210", seconds=900)
     assert "6 s a judgment (the median of 5 assignments)" in hits("plan").out
     assert hits.json("plan", "--seconds", 3)["minutes"] == 7 * 8 * 3 / 60
+
+
+def test_a_target_under_each_design_and_list_length(curator):
+    lists = [make_target(n, [f"w{i}" for i in range(n)]) for n in (8, 16)]
+    sections = {"set_size": 105, "candidates": {"most": 16}}
+    plan = curator(targets=lists, project=sections).json("plan", "--platform=panel", "--budget=800")
+    designs = {(d["design"], d["most"]): d for d in plan["designs"]}
+    assert [designs["paper", n]["judgments_per_target"] for n in (10, 16, 30)] == [45, 60, 95]
+    assert (plan["cost_per_target"], designs["paper", 16]["targets_for_budget"]) == (0.8, 1000)
+    assert designs["screened", 16]["judgments_per_target"] == pytest.approx(12 * (2 + 3 * 0.55))
+    # 7.85 is the textbook factor for 80% power in a two-sided test at 5%.
+    needed = plan["targets_to_tell_apart"]["2"]
+    assert needed == pytest.approx(7.85 * (PAIRED_DEVIATION / 2) ** 2, abs=1)
+
+
+def test_a_pilot_under_either_design_sets_the_settled_share_of_each_rank(curator):
+    lists = [make_target(n, [f"w{i:02}" for i in range(16)]) for n in range(3)]
+    hits = curator(targets=lists, project={"set_size": 16})
+    for set_id, name in product((1, 2), ("Ann", "Bob")):
+        assert hits.json("plan")["settled_measured"] == 0
+        answer(hits.project, set_id, name, "2121212100000000")
+    plan = hits.json("plan")
+    assert (plan["settled_share"], plan["settled_measured"]) == (0.5, 2)
+    screened = {d["most"]: d["judgments_per_target"] for d in plan["designs"][1::2]}
+    assert (screened[10], screened[16]) == pytest.approx((20 + 3 * 8.2, 32 + 3 * 8.8))
+
+
+def test_the_plan_of_a_screened_project_has_both_rounds(curator):
+    plan = curator(sets=4, project=SCREENED).json("plan", "--platform", "turkle")
+    assert (plan["assignments"], plan["judgments"]) == (20, 4 * (2 * 8 + 3 * 4))
 
 
 @pytest.mark.parametrize("option", ["--rate=nan", "--rate=0", "--budget=inf", "--seconds=-1"])

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from cefrlp import plugins
 from cefrlp.errors import CefrlpError
+from cefrlp.hits.dealing import LEEWAY, choose, submissions_for
 from cefrlp.hits.platforms.prolific import is_public
-from cefrlp.hits.pricing import submissions_for
 from cefrlp.store.schema.ledger import bonuses
 from tests.hits.prolific_standin import PROJECT, WORKSPACE
 
@@ -160,14 +160,18 @@ def test_the_places_fill_exactly_and_early_sets_first(study, prolific, visit):
     assert hits.places("submitted") == [5] * 5
 
 
-@given(st.lists(st.integers(1, 6), min_size=1, max_size=9), st.integers(1, 4))
-def test_the_count_of_submissions_is_just_enough(missing, each):
-    count = submissions_for(missing, each)
-    for _ in range(count):
-        assert any(missing)
-        missing = sorted(missing, reverse=True)
-        missing[:each] = [max(0, places - 1) for places in missing[:each]]
-    assert not any(missing)
+@given(
+    st.lists(st.tuples(st.integers(1, 6), st.sampled_from([1, 1, 0.1, 0.45, 0.7])), min_size=1),
+    st.integers(1, 4),
+)
+def test_a_study_fills_every_place_and_asks_nobody_more_than_they_are_paid_for(sets, each):
+    missing, weights = ({id: pair[n] for id, pair in enumerate(sets)} for n in range(2))
+    for to_come in range(submissions_for(missing, weights, each, most=99), 0, -1):
+        chosen = choose(missing, weights.get, each, to_come, most=99)
+        assert len(set(chosen)) == len(chosen)
+        assert 0 < sum(map(weights.get, chosen)) <= each + LEEWAY + 1e-9
+        missing = {id: left for id, n in missing.items() if (left := n - (id in chosen))}
+    assert not missing
 
 
 @pytest.mark.parametrize("starts", [True, False])

@@ -14,6 +14,7 @@ from cefrlp.curation.consolidating import consolidate, weighted_targets
 from cefrlp.hits.platforms.base import PlatformError
 from cefrlp.hits.platforms.rest import Api
 from tests.annotation.form.filling import filled, target, type_labels
+from tests.hits.curator import SCREENED, agreeing, size
 from tests.hits.mturk_standin import task_in
 
 AWKWARD = "AT&T said x < y ]]> </script> ${a} café 😀"
@@ -45,12 +46,12 @@ class Turkle:
         fields["csrfmiddlewaretoken"] = session.cookies["csrftoken"]
         session.post(self.url + path, fields, allow_redirects=False).raise_for_status()
 
-    def work(self, session, batch):
+    def work(self, session, batch, choose=lambda word, candidate: 2):
         """Does the batch's next task. Returns the assignment's path, and the payload."""
         accepted = session.get(f"{self.url}/batch/{batch}/accept_next_task/")
         frame = session.get(self.url + re.search(r'<iframe src="([^?]*)', accepted.text)[1])
         path, payload = accepted.url.removeprefix(self.url), task_in(frame.text)["payload"]
-        self.post(session, path, judgments=json.dumps(filled(payload)))
+        self.post(session, path, judgments=json.dumps(filled(payload, choose)))
         return path, payload
 
 
@@ -120,6 +121,33 @@ def test_five_workers_in_chromium_give_the_expected_weights(on_turkle, server, p
     hits("reject", list(hits.proposals())[2], "--reason", "Careless", "--yes")
     assert hits.json("top-up", "--yes")["places"] == 1
     assert "already done" in arrive(users[2], batches(hits)[1]).inner_text("body")
+
+
+def test_two_rounds_with_five_workers(on_turkle, server, page):
+    hits = on_turkle(sets=4, project=SCREENED)
+    sessions = [server.log_in(server.user()) for _ in range(5)]
+    hits("publish", "--yes")
+    for session in sessions[:2]:
+        for _ in range(4):
+            server.work(session, batches(hits)[0], agreeing)
+    assert [hits.json("top-up", "--yes")["places"] for _ in range(2)] == [12, 0]
+    _, second = batches(hits)
+    for session in sessions[2:4]:
+        done = [server.work(session, second, agreeing)[1] for _ in range(2)]
+        assert [(payload["set"], size(payload)) for payload in done] == [("1+2", 10), ("3+4", 10)]
+
+    cookies = sessions[4].cookies.items()
+    page.context.add_cookies([{"name": n, "value": v, "url": server.url} for n, v in cookies])
+    for _ in range(2):
+        page.goto(f"{server.url}/batch/{second}/accept_next_task/")
+        page.frames[-1].click("[data-part=context]")
+        type_labels(page.frames[-1], 10, agreeing)
+        page.keyboard.press("Enter")
+        page.wait_for_url(f"{server.url}/")
+    assert hits.json("top-up", "--yes")["places"] == 0
+    assert (hits.places("complete"), hits.judgments()) == ([True] * 4, 4 * (2 * 8 + 3 * 5))
+    assert hits.weights() == {"big": 8, "huge": 4, "ample": 0, "broad": 0}
+    assert [len(hits.json("approve", "--yes")["done"]) for _ in range(2)] == [14, 0]
 
 
 def test_a_lost_reply_makes_no_second_batch(on_turkle, server, monkeypatch):

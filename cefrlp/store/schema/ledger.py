@@ -1,6 +1,16 @@
 """What was published and paid on crowd platforms. Amounts are cents."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from cefrlp.store.schema.base import metadata
 
@@ -20,8 +30,9 @@ orders = Table(
     Column("fee", Integer, nullable=False),
     Column("charged", Boolean, nullable=False),
     Column("set_id", ForeignKey("sets.id")),
+    Column("other_sets", JSON, nullable=False),  # that share a short HIT
     Column("masters", Boolean),
-    Column("sets_each", Integer, nullable=False),
+    Column("sets_each", Double, nullable=False),
     Column("minutes", Integer, nullable=False),
     Column("code", Text, nullable=False),
     Column("created_at", Double, nullable=False),

@@ -90,6 +90,11 @@ def _bookmarks() -> None:
 
 def _ledger() -> None:
     _add("submissions", sa.Column("deadline", sa.Double))
+    _add("orders", _required("other_sets", sa.JSON, "[]"), _required("share", sa.Double, "1"))
+    # SQLite cannot change a column's type.
+    op.execute("UPDATE orders SET share = sets_each")
+    op.execute("ALTER TABLE orders DROP COLUMN sets_each")
+    op.execute("ALTER TABLE orders RENAME COLUMN share TO sets_each")
 
 
 def _wordings_and_exercises() -> None:

@@ -1,0 +1,195 @@
+"""What a run of `publish` or `top-up` would buy within the budget, worked out from the ledger."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from cefrlp.curation import money
+from cefrlp.curation.costs import Pay, read_settling
+from cefrlp.store import ledger
+from cefrlp.store.orders import Order, OrderState, PlatformName
+
+from . import dealing, holding, pricing
+from .platforms import Platform
+from .platforms.base import Account
+from .pricing import Need, Pricer, Purchase
+
+# A second round is allowed for at this much over the share that the pilot's asked again.
+_MARGIN = 0.1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """`sets` counts those already on the platform too, so that asking twice buys once."""
+
+    top_up: bool = False
+    sets: int | None = None
+    rate: float | None = None
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """What a run would buy, and the sets that it leaves out. Amounts are cents."""
+
+    platform: PlatformName
+    endpoint: str
+    charged: bool
+    pay: Pay
+    purchases: Sequence[Purchase]
+    unsent: Sequence[Order]  # planned by an interrupted run, and already in the budget
+    over_budget: int
+    still_open: int  # sets whose earlier HIT must end first, or one person could do both
+    elsewhere: int  # sets that the other of publish and top-up would buy
+    later: int  # sets, bought before or now, that will need another round
+    kept_back: int  # of the budget, so that screened sets can be finished
+    account: Account | None = None
+    own_cost: int | None = None  # of the purchases, as the platform works it out
+
+    @property
+    def new_cost(self) -> int:
+        return pricing.cost(self.purchases)
+
+    @property
+    def total(self) -> int:
+        resumed = sum((o.wanted - o.published) * o.price.total for o in self.unsent)
+        return self.new_cost + resumed
+
+    @property
+    def empty(self) -> bool:
+        return not self.purchases and not self.unsent
+
+
+def quote(db: Connection, client: Platform, request: Request, most: int | None = None) -> Quote:
+    """As many whole sets as the budget has room for, and as `most` cents buy now."""
+    own = [o for o in own_orders(db, client) if o.published or o.state is OrderState.PLANNED]
+    unsent = [
+        order
+        for order in own
+        if order.published < order.wanted and order.state in (OrderState.PLANNED, OrderState.OPEN)
+    ]
+    begun = ledger.sets_under(db, {order.reference for order in own})
+    missing = pricing.needs(db, client.settings)
+    due = [need for need in missing if need.places]
+    wanted = [need for need in due if (need.set_id in begun) == request.top_up]
+    elsewhere = len(due) - len(wanted)
+    if request.sets is not None:
+        wanted = wanted[: max(0, request.sets - len(begun))]
+    pricer = Pricer(db, client, request.rate, request.seconds)
+    buyer = _Buyer(db, pricer, wanted, own if request.top_up else [])
+    buyable = [need for need in wanted if buyer.can_buy(need)]
+    unfinished = [need for need in missing if need.screened and need.set_id in begun]
+    share = _share_allowed_for(db) if any(need.later for need in missing) else 1
+
+    def kept_back(some: Sequence[Need]) -> int:
+        """Half a screened set is worth nothing, so none is begun that could not be finished."""
+        if request.top_up or not client.pays or not some:
+            return 0
+        later = pricing.second_round([*unfinished, *some], share)
+        return pricing.cost(pricer.new_orders(unfinished) + pricer.new_orders(later))
+
+    count = len(buyable)
+    if client.pays:
+        spending = ledger.spending(db, client.settings.hits)
+
+        def fits(some: Sequence[Need]) -> bool:
+            now = pricing.cost(buyer.buy(some))
+            return now + kept_back(some) <= spending.left and (most is None or now <= most)
+
+        count = pricing.most_that_fit(buyable, fits)
+        goes_ahead = (buyer.buy(buyable[:count]) or unsent) and fits(buyable[:count])
+        # Part of a request goes ahead. If no part fits, the error names the cost of all of it.
+        if not goes_ahead and (buyable or unsent or buyer.buy([])):
+            all_of_it = pricing.cost(buyer.buy(buyable)) + kept_back(buyable)
+            money.require(spending, all_of_it, client.settings.hits.currency)
+    return Quote(
+        platform=client.name,
+        endpoint=client.endpoint,
+        charged=client.pays,
+        pay=pricer.pay,
+        purchases=buyer.buy(buyable[:count]),
+        unsent=unsent,
+        over_budget=len(buyable) - count,
+        still_open=len(wanted) - len(buyable),
+        elsewhere=elsewhere,
+        later=len({need.set_id for need in (*unfinished, *buyable[:count]) if need.later}),
+        kept_back=kept_back(buyable[:count]),
+    )
+
+
+def own_orders(db: Connection, client: Platform) -> list[Order]:
+    return ledger.read_orders(db, platform=client.name, endpoint=client.endpoint)
+
+
+def sets_on_offer(db: Connection) -> set[int]:
+    """The sets that somebody may still do in a HIT, on any platform."""
+    counts = ledger.status_counts(db)
+    unfilled = (o for o in ledger.read_orders(db) if ledger.waiting(o, counts[o.reference]))
+    return {set_id for order in unfilled for set_id in order.sets}
+
+
+def _share_allowed_for(db: Connection) -> float:
+    """Before a pilot, a second round is allowed for as if nothing were settled."""
+    settling = read_settling(db)
+    return min(1, settling.asked_again() + _MARGIN) if settling.measured else 1
+
+
+class _Buyer:
+    """Raises an open order where it can, since its platform then keeps earlier workers out."""
+
+    def __init__(
+        self, db: Connection, pricer: Pricer, wanted: Sequence[Need], own: Sequence[Order]
+    ) -> None:
+        self._pricer, self._client = pricer, pricer.client
+        self._on_offer = set() if self._client.name.sends_to_ui else sets_on_offer(db)
+        # Only a set's last HIT knows of everyone who has done it.
+        last = {set_id: order for order in own for set_id in order.sets}
+        self._hits = {
+            need.set_id: order
+            for need in wanted
+            if (order := last.get(need.set_id))
+            and order.state is OrderState.OPEN
+            and self._client.can_extend(order, order.wanted + need.places)
+            and holding.asks_what_is_needed(db, order)
+        }
+        self._study = own[-1] if own and not own[-1].sets else None
+        if self._study and self._study.state is OrderState.OPEN:
+            self._held = Counter(place.set_id for place in holding.held_places(db, self._study))
+            weight = holding.weigher(db, self._client.settings, self._client.name)
+            self._weights = {set_id: weight(set_id) for set_id in self._held}
+            self._waiting = ledger.waiting_now(db, self._study)
+        else:
+            self._study = None
+
+    def can_buy(self, need: Need) -> bool:
+        return need.set_id not in self._on_offer or need.set_id in self._hits
+
+    def buy(self, wanted: Sequence[Need]) -> list[Purchase]:
+        if self._study and self._pays_for(self._study, wanted):
+            return self._raised_study(self._study, wanted)
+        raised = [self._raised_hit(need) for need in wanted if need.set_id in self._hits]
+        return raised + self._pricer.new_orders([n for n in wanted if n.set_id not in self._hits])
+
+    def _raised_hit(self, need: Need) -> Purchase:
+        order = self._hits[need.set_id]
+        raised = replace(order, wanted=order.wanted + need.places)
+        return Purchase(order=raised, more=need.places, places={need.set_id: need.places})
+
+    def _pays_for(self, study: Order, wanted: Sequence[Need]) -> bool:
+        """Whether a study's reward fits this work: no set outweighs it, and there is enough."""
+        weights = [self._pricer.weight(need) for need in wanted] or [study.sets_each]
+        too_little = max(weights) < 1 and sum(weights) < study.sets_each - dealing.LEEWAY
+        too_much = max(weights) > study.sets_each + dealing.LEEWAY
+        return not too_much and not (too_little and not self._held and not self._waiting)
+
+    def _raised_study(self, study: Order, wanted: Sequence[Need]) -> list[Purchase]:
+        added = {need.set_id: need.places for need in wanted}
+        missing = self._held + Counter(added)
+        weights = self._weights | {need.set_id: self._pricer.weight(need) for need in wanted}
+        most = self._client.settings.annotation.sets_per_annotator or len(missing) or 1
+        needed = dealing.submissions_for(missing, weights, study.sets_each, most=most)
+        more = max(0, needed - self._waiting)
+        raised = replace(study, wanted=study.wanted + more)
+        return [Purchase(order=raised, more=more, places=added)] if more or added else []

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint models commands
+.PHONY: demo test lint data models commands
 
 demo: .venv/.core
 	$(BIN)/cefrlp demo
@@ -15,6 +15,9 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+data: .venv/.dev
+	$(BIN)/python -m tests.real_data
 
 models: .venv/.dev
 	$(BIN)/python -m tests.hub

@@ -5,14 +5,12 @@ import os
 import shutil
 import uuid
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from cefrlp.cli.root import main
-
-DATA = Path(__file__).parents[2] / "shared" / "data"
+from tests import real_data
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.register_profile("fuzz", max_examples=20_000, deadline=None, database=None)
@@ -20,8 +18,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["HF_HUB_OFFLINE"] = "1"
-if DATA.is_dir():
-    os.environ["CEFRLP_MIRROR"] = str(DATA)
+real_data.use_a_mirror_beside_the_clone()
 
 
 def absent(reason):
@@ -29,11 +26,18 @@ def absent(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+class RealData:
+    """`data / PATH` is that file or folder of a mirror, or of the cache."""
+
+    def __truediv__(self, path):
+        return real_data.find(path) or absent(f"{path} is in neither the cache nor CEFRLP_MIRROR")
+
+
 @pytest.fixture(scope="session")
 def data():
-    if not DATA.is_dir():
-        absent("the real data is not in ../shared/data")
-    return DATA
+    if not real_data.find("cefr-lp"):
+        absent("there is no real data; run make data, or set CEFRLP_MIRROR")
+    return RealData()
 
 
 @pytest.fixture(scope="module")

@@ -179,6 +179,8 @@ def _regular(lemma: str, form: Form) -> str:
         stem = re.sub(r"(?<=[^aeiou])y$", "ie", lemma)
         if form is Form.PLURAL and stem.endswith("sis"):
             return stem[:-2] + "es"
+        if form is Form.PLURAL and re.search(r"\w{3}(?<!hu)man$", stem):
+            return stem[:-2] + "en"
         return stem + ("es" if stem.endswith(("s", "x", "z", "ch", "sh")) else "s")
     stem = re.sub(r"^[^aeiou]+[aeiou]([bdgklmnprtv])$", r"\g<0>\1", lemma)  # as in "prepped"
     if form is Form.GERUND:

@@ -33,6 +33,7 @@ _SPELLINGS = tuple(
         (r"^(en|in)(?=quir|clos)", "in"),
         (r"(?<=dg)e(?=ment)|(?<=ward)s$|(?<=gram)me(?=s?$)|[- '’.]", ""),
         ("^aero(?=plane)", "air"),
+        ("^waggon", "wagon"),
         ("^grey", "gray"),
         ("^scept", "skept"),
         ("^practi[sz]", "practic"),
@@ -43,7 +44,7 @@ _SPELLINGS = tuple(
 _UNGRADABLE = re.compile(
     r"(super|infer|sen|jun|pr|anter|poster|inter|exter|ulter)ior|major|minor|upper|inner|outer|elder"
     r"|former|latter|lesser|\w+most|(maxim|minim|optim)(al|um)|supreme|ultimate|main|chief|prime"
-    r"|preferable|\w+-(rate|class)"
+    r"|preferable|little|wee|(pre)?teen|(up|down)ward|\w+-(rate|class)"
     r"|principal|top|utter|sheer|mere|only|very|too|(up|down|in|out|on|off|over|above|below|ahead"
     r"|away|back|along|around|before|after|again|also|ever|never|always|already|quite|rather|so)"
     r"|(an?|by|at|in|on|to|for|of|with|all|very|as|not|no)\s.*"

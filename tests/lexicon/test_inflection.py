@@ -37,6 +37,7 @@ def target(sentence, lemma, pos, tag=""):
         ("Those *deer ran", "deer", "n", "animal", "Those animals ran"),
         ("The *series is long", "series", "n", "run", "The run is long"),
         ("my *relatives", "relative", "n", "brother-in-law", "my brothers-in-law"),
+        ("the *scholars", "scholar", "n", "bookman", "the bookmen"),
         ("the *jets", "jet", "n", "aircraft", "the aircraft"),
         ("I need a *tip .", "tip", "n", "guidance", "I need guidance."),
         ("A *tip helps", "tip", "n", "advice", "Advice helps"),

@@ -1,4 +1,7 @@
-"""In Chromium: from a key to the next highlight, and from a click to a curator's finished page.
+"""In Chromium: from a click to a curator's finished page, from a key to a workbench's next target,
+and from a key to the form's next highlight.
+
+Vet is timed while every target is a draft, and the rest once nearly all are judged.
 
 Usage: python -m benchmarks.ui_pages [--targets 10000] [--keep FOLDER]
 """
@@ -7,7 +10,7 @@ import argparse
 import shutil
 import time
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
@@ -18,24 +21,36 @@ from cefrlp.annotation.simulation import simulate
 from cefrlp.curation.status import status
 from tests.annotation_ui.serving import Server, ready_tokens
 
-KEY_LIMIT, PAGE_LIMIT = 0.05, 2.0
+KEY_LIMIT, NEXT_LIMIT, PAGE_LIMIT = 0.05, 0.3, 2.0
 # The last thing that each page draws.
 PAGES = {
-    "Progress": "Kappa is Fleiss",
-    "Vet": "Save this page",
-    "Annotators": "Restore",
-    "Disputes": "Log of the latest changes",
-    "Release": "Build the release",
-    "Browse": "Or upload one",
+    "Progress": "text=Log of the latest changes",
+    "Targets": "text=Add targets",
+    "Vet": ".wb [data-action=keep]",
+    "Instructions": "text=Preview",
+    "Links": "text=Working links",
+    "Annotators": "text=Download this table",
+    "Disputes": ".wb [data-action=withdraw]",
+    "Cost": "text=command line",
+    "Release": "text=Candidates by weight",
+    "Browse": "text=A release",
+    "Try": "textarea",
 }
-FINISHED = """(last) => document.body.textContent.includes(last)
-  && !document.querySelector("[data-testid=stSkeleton]")
-  && [...document.querySelectorAll("[data-testid=stVegaLiteChart]")].every(
-    (chart) => chart.querySelector("svg, canvas"))"""
 # A task queued from an animation frame runs once that frame has been painted.
 WATCH_KEYS = """window.delays = [];
 addEventListener("keydown", (event) => requestAnimationFrame(() => setTimeout(
   () => delays.push((performance.now() - event.timeStamp) / 1000))), true);"""
+ANSWERED = """(root) => {
+  window.answered = new Promise((resolve) => {
+    let pressed;
+    const observer = new MutationObserver(() => {
+      if (root.hasAttribute("data-busy")) return void (pressed ??= performance.now());
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - pressed) / 1000)));
+    });
+    observer.observe(root, { attributeFilter: ["data-busy"] });
+  });
+}"""
 
 
 def key_delays(page, url):
@@ -46,47 +61,92 @@ def key_delays(page, url):
         page.wait_for_timeout(100)
         page.keyboard.press("123"[number % 3])
     page.wait_for_function("delays.length == 100")
-    return sorted(page.evaluate("delays"))
+    return page.evaluate("delays")
 
 
-def page_times(page, url):
-    page.goto(f"{url}&page=try")
-    page.wait_for_selector("text=Mark hard words")
-    times = {name: [] for name in PAGES}
-    for _ in range(3):
-        for name, last in PAGES.items():
-            start = time.perf_counter()
-            page.get_by_role("radio", name=name).click()
-            page.wait_for_function(FINISHED, arg=last, polling=25)
-            times[name].append(time.perf_counter() - start)
-            page.wait_for_timeout(1000)
-    return times
+def page_time(page, name):
+    page.wait_for_timeout(500)
+    start = time.perf_counter()
+    page.get_by_role("radio", name=name).dispatch_event("click")
+    last = page.locator(f".st-key-page-{name.lower()}").locator(PAGES[name]).first
+    while not last.is_visible():
+        time.sleep(0.03)
+    return time.perf_counter() - start
+
+
+def action_delays(page, key, count):
+    """From a key to the painted answer, which comes once the action is saved."""
+    delays = []
+    for _ in range(count):
+        page.wait_for_timeout(100)
+        page.locator(".wb").evaluate(ANSWERED)
+        page.keyboard.press(key)
+        delays.append(page.evaluate("answered"))
+    return delays
+
+
+def curator_page(browser, server):
+    [curator] = invite(server.project, [f"curator {time.time()}"], Role.CURATOR)
+    page = browser.new_page()
+    page.goto(f"{server.url}/?token={curator.token}&page=browse")
+    page.wait_for_selector(PAGES["Browse"])
+    return page
+
+
+def projects(folder, targets):
+    # Seventy more targets stay as drafts, to annotate.
+    drafts = large_project(folder / "drafts", targets + 70)
+    if not (folder / "judged").exists():
+        drafts.close()
+        shutil.copytree(folder / "drafts", folder / "judged")
+    judged = large_project(folder / "judged", 0)
+    if not (now := status(judged)).judgments:
+        simulate(judged, sets=now.sets - 10)
+    return drafts, judged
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--targets", type=int, default=10_000)
-    parser.add_argument("--keep", type=Path, help="build the project here, or reuse it")
+    parser.add_argument("--keep", type=Path, help="build the projects here, or reuse them")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        # Seventy more targets stay as drafts, to vet and to annotate.
-        project = large_project(options.keep or Path(scratch), options.targets + 70)
-        if not (now := status(project)).judgments:
-            simulate(project, sets=now.sets - 10)
-        [curator] = invite(project, ["curator"], Role.CURATOR)
-        [token] = ready_tokens(project, [f"typist {time.time()}"])
+        drafts, judged = projects(options.keep or Path(scratch), options.targets)
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
-        with Server(project) as server:
-            times = page_times(browser.new_page(), f"{server.url}/?token={curator.token}")
+        invite(drafts, ["first"], Role.CURATOR)
+        with Server(drafts) as server:
+            page = curator_page(browser, server)
+            times = {"Vet, all drafts": [page_time(page, "Vet")]}
+            nexts = {"Vet: keep, next target": action_delays(page, "Enter", 60)}
+            removals = [action_delays(page, key, 1)[0] for key in ["x", "u"] * 10]
+            page.close()
+        [token] = ready_tokens(judged, [f"typist {time.time()}"])
+        invite(judged, ["first"], Role.CURATOR)
+        with Server(judged) as server:
+            page = curator_page(browser, server)
+            for name in [*PAGES] * 2:
+                times.setdefault(name, []).append(page_time(page, name))
+            page_time(page, "Disputes")
+            nexts["Disputes: next target"] = action_delays(page, "Enter", 60)
             keys = key_delays(browser.new_page(), f"{server.url}/?token={token}")
-        print(f"{status(project).judgments:,} simulated judgments")
-    for name, (first, *later) in times.items():
-        print(f"{name:12}first {first:.2f} s, later {median(later):.2f} s")
-    print(f"Key to paint: median {1000 * keys[49]:.0f} ms, 95th {1000 * keys[94]:.0f} ms")
-    raise SystemExit(keys[94] > KEY_LIMIT or max(map(max, times.values())) > PAGE_LIMIT)
+        print(f"{status(judged).judgments:,} simulated judgments")
+    for name, seconds in times.items():
+        print(f"{name:18}" + ", then ".join(f"{it:.2f} s" for it in seconds))
+    others = {"Vet: remove or undo": removals, "Form: key to paint": keys}
+    for name, delays in (nexts | others).items():
+        print(f"{name:24}median {1000 * median(delays):.0f} ms, 95th {1000 * high(delays):.0f} ms")
+    raise SystemExit(
+        high(keys) > KEY_LIMIT
+        or max(map(high, nexts.values())) > NEXT_LIMIT
+        or max(map(max, times.values())) > PAGE_LIMIT
+    )
+
+
+def high(delays):
+    return quantiles(delays, n=20, method="inclusive")[-1]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from cefrlp.store import review
 from cefrlp.store.labels import read_labels
 from cefrlp.store.review import Overview
 
-_LIKELY = 0.5
+_LIKELY = 0.3
 _FEW = 2
 
 

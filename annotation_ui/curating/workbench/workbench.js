@@ -74,11 +74,21 @@ function createWorkbench(root) {
     if (!row) return;
     word = row.dataset.word;
     for (const other of all("[data-word]")) other.setAttribute("aria-current", other === row);
+    place(row);
+    if (scroll) row.scrollIntoView({ block: "nearest" });
+  }
+
+  function place(row) {
     const { left, shown, right } = row.dataset, placed = root.querySelector("[data-placed]");
     [left, shown, right].forEach((text, index) => (placed.children[index].textContent = text));
-    // The line only grows, so that the rows stay where the pointer is.
-    placed.style.minHeight = `${placed.offsetHeight}px`;
-    if (scroll) row.scrollIntoView({ block: "nearest" });
+    return placed;
+  }
+
+  // The sentence gets the room that its longest candidate needs, so the rows below never move.
+  function reserve() {
+    const [longest] = all("[data-word]").sort((a, b) => b.dataset.shown.length - a.dataset.shown.length);
+    const placed = longest && place(longest);
+    if (placed && !placed.style.minHeight) placed.style.minHeight = `${placed.offsetHeight}px`;
   }
 
   function toggle(state, on) {
@@ -195,6 +205,7 @@ function createWorkbench(root) {
       part("entry").firstElementChild.value = "";
       listed.find((row) => Number(row.dataset.target) === target)?.scrollIntoView({ block: "nearest" });
     }
+    reserve();
     mark(markedRow());
     say(data.said, data.bad);
   };

@@ -94,8 +94,7 @@ def _load_early(project: Project) -> None:
     """Load what the first visitor would otherwise wait for."""
     built_in_practice()  # the inflection tables
     if any(link.role is Role.CURATOR for link in live_links(project)):
-        slow = ("pyarrow.pandas_compat",)
-        for module in (f"{__package__}.curating.navigation", *slow):
+        for module in (f"{__package__}.curating.navigation", "scipy.sparse"):
             import_module(module)
 
 

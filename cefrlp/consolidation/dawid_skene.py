@@ -45,28 +45,35 @@ class DawidSkene:
 def dawid_skene(item: Ids, annotator: Ids, label: Ids, classes: int = len(Label)) -> DawidSkene:
     """Fit a long table of judgments, starting from each item's shares of the votes."""
     from scipy.sparse import csr_array
-    from scipy.special import softmax
 
     items, row = np.unique(item, return_inverse=True)
     annotators, who = np.unique(annotator, return_inverse=True)
     shape = (len(items), len(annotators) * classes)
-    said = csr_array((np.ones(len(row)), (row, who * classes + label)), shape=shape)
-    votes = np.bincount(row * classes + label, minlength=len(items) * classes).reshape(-1, classes)
-    posteriors = votes / votes.sum(axis=1, keepdims=True)
+    said = csr_array((np.ones(len(row), dtype=np.int64), (row, who * classes + label)), shape=shape)
+    # Items that the same people labelled alike are fitted as one. A random sum tells them apart.
+    sums = said @ np.random.default_rng(0).integers(2**62, size=shape[1])
+    _, first, pattern, times = np.unique(
+        sums, return_index=True, return_inverse=True, return_counts=True
+    )
+    said = said[first].astype(float)
+    # Posteriors are (true label, patterns), since numpy is much faster along a long last axis.
+    votes = (said @ np.tile(np.eye(classes), (len(annotators), 1))).T.copy()
+    posteriors = votes / votes.sum(axis=0)
     for _ in range(_STEPS):
         # M-step: (annotators, label, true label)
-        counts = (said.T @ posteriors).reshape(-1, classes, classes) + _SMOOTHING
+        counts = (said.T @ (posteriors * times).T).reshape(-1, classes, classes) + _SMOOTHING
         confusions = counts / counts.sum(axis=1, keepdims=True)
         # E-step, in log space since a product of many chances would underflow
-        evidence = said @ np.log(confusions).reshape(-1, classes)
-        priors = np.log(posteriors.sum(axis=0) + _SMOOTHING)
-        earlier, posteriors = posteriors, softmax(evidence + priors, axis=1)
-        if np.abs(posteriors - earlier).mean() < _TOLERANCE:
+        evidence = (said @ np.log(confusions).reshape(-1, classes)).T.copy()
+        evidence += np.log(posteriors @ times + _SMOOTHING)[:, None]
+        odds = np.exp(evidence - evidence.max(axis=0))
+        earlier, posteriors = posteriors, odds / odds.sum(axis=0)
+        if (np.abs(posteriors - earlier) @ times).mean() < _TOLERANCE * len(items):
             break
     return DawidSkene(
         items=items,
         annotators=annotators,
-        posteriors=posteriors,
+        posteriors=posteriors.T[pattern],
         confusions=confusions.transpose(0, 2, 1),
     )
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, or_, select
 
 from cefrlp.consolidation.judged import Ids
 from cefrlp.settings.annotation import AnnotationSettings
-from cefrlp.store.database import batches, insert_all, joined, next_id, numbers
+from cefrlp.store.database import batches, insert_all, joined, numbers
 from cefrlp.store.schema.content import candidates, sets, targets
 
 _LOOK_BACK = 8
@@ -37,21 +37,23 @@ def pack_drafts(db: Connection, set_size: int) -> list[int]:
     """Pack anew every target that is in a draft or in no set. Returns the drafts' ids."""
     drafts = select(sets.c.id).where(~sets.c.opened)
     loose = or_(targets.c.set_id.is_(None), targets.c.set_id.in_(drafts))
-    rows = db.execute(
-        select(targets.c.id, func.count())
-        .join(candidates)
-        .where(loose, ~targets.c.withdrawn, ~targets.c.gold)
-        .group_by(targets.c.id)
-        .order_by(targets.c.id)
-    ).all()
-    db.execute(targets.update().where(targets.c.set_id.in_(drafts)).values(set_id=None))
-    db.execute(sets.delete().where(~sets.c.opened))
-    groups = dict(enumerate(pack([size for _, size in rows], set_size), next_id(db, sets)))
-    insert_all(db, sets, ({"id": id} for id in groups))
-    moves = ({"target": rows[p][0], "set": id} for id, group in groups.items() for p in group)
+    size = select(func.count()).where(candidates.c.target_id == targets.c.id).scalar_subquery()
+    live = case((targets.c.withdrawn | targets.c.gold, 0), else_=size)
+    query = select(targets.c.id, targets.c.set_id, live).where(loose).order_by(targets.c.id)
+    rows = db.execute(query).all()
+    sizes = {id: size for id, _, size in rows if size}
+    first = (db.scalar(select(func.max(sets.c.id)).where(sets.c.opened)) or 0) + 1
+    groups, ids = dict(enumerate(pack(list(sizes.values()), set_size), first)), list(sizes)
+    wanted = {ids[position]: id for id, group in groups.items() for position in group}
+    # Vetting packs after each removal, so only what differs is written.
+    before = set(db.scalars(drafts))
+    insert_all(db, sets, ({"id": id} for id in groups if id not in before))
+    moves = ({"target": id, "set": wanted.get(id)} for id, own, _ in rows if wanted.get(id) != own)
     move = targets.update().where(targets.c.id == bindparam("target"))
     for batch in batches(moves):
         db.execute(move.values(set_id=bindparam("set")), batch)
+    for batch in batches(before - groups.keys()):
+        db.execute(sets.delete().where(sets.c.id.in_(batch)))
     return list(groups)
 
 

@@ -1,19 +1,24 @@
-"""Downloads that are whole and checked, or absent."""
+"""Downloads that are whole and checked, or absent.
+
+`requests` is slow to import, and most commands find their files at hand, so it is imported late.
+"""
+
+from __future__ import annotations
 
 import hashlib
 import math
 import time
 from contextlib import suppress
 from pathlib import Path
-
-import requests
-from requests.adapters import HTTPAdapter, Retry
-from urllib3.exceptions import InvalidHeader
+from typing import TYPE_CHECKING
 
 from cefrlp import limits
 from cefrlp.errors import CefrlpError
 from cefrlp.files.atomic import atomic
 from cefrlp.progress import notice
+
+if TYPE_CHECKING:
+    import requests
 
 _TIMEOUT = (4, 60)  # seconds to connect, and to wait for data
 _ATTEMPTS = 3
@@ -32,6 +37,9 @@ def checksum(path: Path) -> str:
 
 def new_session() -> requests.Session:
     """Retries a busy server, but gives up within seconds on one that cannot be reached."""
+    import requests
+    from requests.adapters import HTTPAdapter, Retry
+
     retry = Retry(
         total=4,
         connect=1,
@@ -50,6 +58,8 @@ def download(
     url: str, path: Path, *, sha256: str | None = None, session: requests.Session | None = None
 ) -> None:
     """Save `url` as `path`. A cut-off transfer is tried again; nothing partial is left."""
+    import requests
+
     session = session or new_session()
     with atomic(path) as partial:
         for attempt in range(1, _ATTEMPTS + 1):
@@ -69,6 +79,10 @@ def download(
 
 def _wait(url: str, response: requests.Response, attempt: int) -> None:
     """Pause for as long as a server that limits requests asks. Any other refusal is final."""
+    import requests
+    from requests.adapters import Retry
+    from urllib3.exceptions import InvalidHeader
+
     answer, asked = f"{url} answered {response.status_code}", None
     with suppress(InvalidHeader, KeyError):
         asked = math.ceil(Retry().parse_retry_after(response.headers["Retry-After"]))

@@ -13,6 +13,7 @@ from cefrlp.datasets import loading
 from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import CefrlpError
 from cefrlp.garbage_collection import garbage_collection_paused
+from cefrlp.progress import notice
 from cefrlp.records import Dataset, Level
 
 from . import systems
@@ -23,7 +24,7 @@ from .generation import GenerationEvaluation
 from .options import Options
 from .report.formats import as_text
 from .report.output import report_tables, target_rows, write_output
-from .results import Findings, GenerationResult, Result
+from .results import Findings, GenerationResult, Planned, Result
 from .systems import free_name, listed, with_names
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def bench(
     seed: int = 0,
     cache: bool = True,
     device: str | None = None,
+    dry_run: bool = False,
 ) -> Report:
     """Rankers by GAP and generators by each benchmark's measures, with intervals and tests.
 
@@ -85,7 +87,8 @@ def bench(
 
     Every pair of systems is tested, or with `baseline` each against the one of that name.
     `max_level` and `simpler` score only the candidates at or under a level, or under the target's.
-    `merge_lemmas` takes GAP on Swords by its own protocol.
+    `merge_lemmas` takes GAP on Swords by its own protocol. A `dry_run` only counts the requests
+    that language models would be sent.
     """
     if max_level is not None and max_level.upper() not in list(Level):
         raise CefrlpError(f"{max_level!r} is not among the levels: {', '.join(Level)}.")
@@ -110,7 +113,10 @@ def bench(
     if baseline is not None and baseline not in names:
         known = ", ".join(names)
         raise CefrlpError(f"The baseline {baseline!r} is not among those scored: {known}.")
-    parts = [part for run in runs for part in run.findings(baseline)]
+    planned = tuple(plan for run in runs for plan in run.plans())
+    for plan in () if dry_run else planned:
+        notice(str(plan))
+    parts = [] if dry_run else [part for run in runs for part in run.findings(baseline)]
 
     def joined(field: str) -> tuple[Any, ...]:
         return tuple(chain.from_iterable(getattr(part, field) for part in parts))
@@ -120,6 +126,7 @@ def bench(
         comparisons=joined("comparisons"),
         datasets=joined("datasets"),
         generation_datasets=joined("generation_datasets"),
+        planned=planned,
         warnings=tuple(dict.fromkeys(joined("warnings"))),
     )
 
@@ -169,6 +176,10 @@ class _Ranking:
     def names(self) -> list[str]:
         return [*(r.name for r in self.rankers), *(f.name for f in chain(*self.files)), "random"]
 
+    def plans(self) -> list[Planned]:
+        paid = [ranker for ranker in self.rankers if ranker.sends_requests]
+        return [r.plan(e.dataset.name, e.shown) for e in self.evaluations for r in paid]
+
     def findings(self, baseline: str | None) -> Iterable[Findings]:
         for evaluation, files in zip(self.evaluations, self.files, strict=True):
             results: list[Result] = []
@@ -202,6 +213,10 @@ class _Generation:
 
     def names(self) -> list[str]:
         return [*(model.name for model in self.models), *(f.name for f in chain(*self.files))]
+
+    def plans(self) -> list[Planned]:
+        paid = [model for model in self.models if model.sends_requests]
+        return [m.plan(e.dataset.name, e.targets) for e in self.evaluations for m in paid]
 
     def findings(self, baseline: str | None) -> Iterable[Findings]:
         for evaluation, files in zip(self.evaluations, self.files, strict=True):

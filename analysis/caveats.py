@@ -43,6 +43,11 @@ def caveats(facts: DatasetFacts, results: Iterable[Result | GenerationResult]) -
                 f"{result.label} helped to choose the candidates of {dataset}, "
                 "so it does not meet other systems there on equal terms."
             )
+        if isinstance(result, Result) and (failed := result.requests.get("unanswered")):
+            found.append(
+                f"{result.label} gave no usable reply to {failed:,} of its "
+                f"{result.requests['questions']:,} questions on {dataset}; those candidates tie."
+            )
         if isinstance(result, GenerationResult) and result.unanswered:
             found.append(
                 f"{result.label} gave nothing for {result.unanswered:,} of the "

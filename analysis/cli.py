@@ -52,7 +52,7 @@ SplitOption = Annotated[
 DeviceOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Where models run: cpu, cuda, cuda:1 or mps.")
 ]
-CacheOption = Annotated[bool, typer.Option(help="Keep scores, so that a long run resumes.")]
+CacheOption = Annotated[bool, typer.Option(help="Reuse scores and replies, so that a run resumes.")]
 
 
 def stats(
@@ -147,6 +147,9 @@ def bench(
     seed: SeedOption = 0,
     cache: CacheOption = True,
     device: DeviceOption = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count a language model's requests, and send none.")
+    ] = False,
     format: FormatOption = Format.TEXT,
     digits: Annotated[int, typer.Option(min=0, max=8, help="Decimals in the tables.")] = 2,
     output: OutputOption = None,
@@ -188,8 +191,9 @@ def bench(
         seed=seed,
         cache=cache,
         device=device,
+        dry_run=dry_run,
     )
-    _deliver(report, report_tables(report, digits), format, output, json)
+    _deliver(report, report_tables(report, digits), format, None if dry_run else output, json)
 
 
 def reproduce(

@@ -96,6 +96,7 @@ class Evaluation:
                 ranker=f"{system.name} (oracle)" if system.oracle else system.name,
                 version=system.version,
             ),
+            requests=dict(system.requests),
             spec=system.spec,
             target_gaps=dict(zip((t.id for t in self.targets), gaps.tolist(), strict=True)),
             best=self._examples(system, gaps, [n for n in order[::-1] if gains[n] > 0]),

@@ -72,6 +72,7 @@ class GenerationEvaluation:
             signature=self.options.signature(
                 self.dataset, protocol=self.protocol, system=system.name, version=system.version
             ),
+            requests=dict(system.requests),
             spec=system.spec,
             tallies=tallies,
             answers=tuple(zip(self.targets, answers, strict=True)),

@@ -49,6 +49,7 @@ class Result:
 
     `fitted_on` is empty for a ranker that saw no labels, and `None` where that is not stated.
     `by_candidate_level` is over the candidates at or under a level, or `simpler` than the target.
+    `requests` counts what a language model was sent in this run, and what went wrong.
     """
 
     dataset: str
@@ -69,6 +70,7 @@ class Result:
     best: tuple[Example, ...] = field(repr=False)
     worst: tuple[Example, ...] = field(repr=False)
     by_candidate_level: dict[str, Part] = field(default_factory=dict)
+    requests: dict[str, int] = field(default_factory=dict)
     spec: str = field(default="", repr=False)
 
     @property
@@ -97,6 +99,7 @@ class GenerationResult:
     by_pos: dict[str, Figure]
     by_candidate_level: dict[str, Figure]
     signature: str
+    requests: dict[str, int]
     spec: str = field(repr=False)
     tallies: dict[str, Floats] = field(repr=False, compare=False)
     answers: tuple[tuple[Target, Sequence[str]], ...] = field(repr=False)
@@ -147,6 +150,20 @@ class GenerationReference(DatasetFacts):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Planned:
+    """The requests that a language model needs on a dataset, less those that are cached."""
+
+    dataset: str
+    system: str
+    targets: int
+    requests: int
+
+    def __str__(self) -> str:
+        targets = f"{self.targets:,} targets of {self.dataset}"
+        return f"{self.system} needs {self.requests:,} requests for {targets}."
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Findings:
     format: int = FORMAT
     results: tuple[Result | GenerationResult, ...]
@@ -154,6 +171,7 @@ class Findings:
     datasets: tuple[Reference, ...]
     warnings: tuple[str, ...]
     generation_datasets: tuple[GenerationReference, ...] = ()
+    planned: tuple[Planned, ...] = ()
 
     def ranking_results(self, dataset: str) -> list[Result]:
         return [r for r in self.results if r.dataset == dataset and isinstance(r, Result)]

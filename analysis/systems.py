@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,13 @@ from cefrlp.protocols import Oracle
 from cefrlp.records import Dataset, Target, is_scorable
 from cefrlp.resources.download import checksum
 from cefrlp.scoring.gap import Rows
-from cefrlp.scoring.generating import generate
+from cefrlp.scoring.generating import generate, without_candidates
 from cefrlp.scoring.lookup import as_generator, as_ranker, find_generator, find_ranker, split_name
 from cefrlp.scoring.rankers import FrequencyRanker
 from cefrlp.scoring.running import blind, run
 
 from .options import Options
+from .results import Planned
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +32,7 @@ class Output:
     version: str | None = None
     fitted_on: str | None = None
     coverage: Mapping[str, float] | None = None
+    requests: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,7 +69,15 @@ class System:
         seed, cache = self.options.seed, self.options.cache
         found = generate(self.model, targets, lemmas=lemmas, name=self.spec, seed=seed, cache=cache)
         answers = {target.id: words for target, words in zip(targets, found, strict=True)}
-        return Proposed(answers=answers, **self._says(targets))
+        return Proposed(answers=answers, **self._says(without_candidates(targets)))
+
+    @property
+    def sends_requests(self) -> bool:
+        return hasattr(self.model, "requests_needed")
+
+    def plan(self, dataset: str, targets: Sequence[Target]) -> Planned:
+        needed = self.model.requests_needed([blind(target) for target in targets])
+        return Planned(dataset=dataset, system=self.name, targets=len(targets), requests=needed)
 
     def _says(self, targets: Sequence[Target]) -> dict[str, Any]:
         coverage = None
@@ -84,6 +94,7 @@ class System:
             "version": None if version is None else str(version),
             "fitted_on": fitted_on if isinstance(fitted_on, str | None) else ", ".join(fitted_on),
             "coverage": coverage,
+            "requests": getattr(self.model, "requests", {}) if self.sends_requests else {},
         }
 
 
@@ -118,7 +129,7 @@ def _named(
     adapt: Callable[[object], object],
 ) -> System:
     if isinstance(given, str):
-        model = find(given, seed=options.seed, device=options.device)
+        model = find(given, seed=options.seed, device=options.device, cache=options.cache)
         return System(name or given, model, given, options)
     origin = given if hasattr(given, "__qualname__") else type(given)
     name = name or str(getattr(origin, "__name__", "system")).strip("<>")

@@ -31,6 +31,10 @@ class InputError(CefrlpError):
         return f"{where}: {self.problem}"
 
 
+class PromptRefusedError(CefrlpError):
+    """A language model will not answer this prompt, though it may answer others."""
+
+
 def missing_extra(error: ModuleNotFoundError) -> Exception:
     """One line with the install command if an extra would supply the module, else `error`."""
     module = (error.name or "").partition(".")[0]

@@ -1,4 +1,4 @@
-"""Finds commands, rankers, generators, panels and difficulty by entry point, and loads them on demand."""
+"""Finds commands, rankers and the other plug-ins by entry point, and loads them on demand."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 from cefrlp.errors import CefrlpError, missing_extra
 
-Group = Literal["commands", "rankers", "generators", "panels", "difficulty", "context"]
+Group = Literal[
+    "commands", "rankers", "generators", "panels", "difficulty", "context", "language_models"
+]
 
 
 @cache

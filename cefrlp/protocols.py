@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from cefrlp.records import Target
 
 if TYPE_CHECKING:
+    import threading
+    from collections import Counter
+
     from cefrlp.project import Project
 
 
@@ -19,6 +22,8 @@ class Ranker(Protocol):
     A ranker may also have `version` (a string that changes whenever its scores would: only then
     are scores cached), `fitted_on` (the labelled data it was fitted on) and
     `coverage(targets)` (shares by name, such as the unknown-word rate, shown beside its GAP).
+    One that `remembers` keeps its own cache, and is given all targets at once. One that has
+    `requests_needed(targets)` is asked before a run, and its `requests` are reported after it.
     """
 
     def score(self, targets: Sequence[Target]) -> Sequence[Sequence[float]]:
@@ -50,11 +55,36 @@ class Generator(Protocol):
 class RankerFactory(Protocol):
     """What `cefrlp.rankers` entry points name. Users write `NAME[:variant][@weights]`.
 
-    A factory that also has a parameter `device` is given the user's `--device`.
+    A factory that also has a parameter `device` or `cache` is given the user's choice of it.
     """
 
     def __call__(self, *, variant: str | None, weights: str | None, seed: int) -> Ranker | Oracle:
         """Build the ranker, or raise `CefrlpError` for a variant or weights that it lacks."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prompt:
+    """A chat, the JSON schema of the reply that is wanted, and the most tokens that it needs."""
+
+    messages: Sequence[Mapping[str, str]]
+    schema: Mapping[str, Any]
+    tokens: int
+
+
+class LanguageModel(Protocol):
+    """A `cefrlp.language_models` entry point names a class that takes `name, *, seed, device`.
+
+    Replies are cached under `identity`, and `version` enters signatures. Up to `workers` threads
+    ask at once. `counts` tallies the requests and their troubles.
+    """
+
+    identity: str
+    version: str
+    workers: int
+    counts: Counter[str]
+
+    def reply(self, prompt: Prompt, stop: threading.Event) -> str:
+        """The reply's text, or `PromptRefusedError`. Any waiting ends when `stop` is set."""
 
 
 class ContextModel(Protocol):

@@ -1,12 +1,13 @@
-"""Fetches the encoders that tests use: `make models`. The tests themselves stay offline."""
+"""Fetches the models that tests use: `make models`. The tests themselves stay offline."""
 
 from huggingface_hub import snapshot_download
 
 from cefrlp.model.encoder.comparing import ENCODER
 from cefrlp.model.encoder.masking import MASKED_MODEL
 
-MODELS = (ENCODER, MASKED_MODEL)
-FILES = ["config.json", "model.safetensors", "tokenizer*", "vocab.*", "merges.txt", "special_*"]
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODELS = (ENCODER, MASKED_MODEL, CHAT_MODEL)
+FILES = ["*config.json", "model.safetensors", "tokenizer*", "vocab.*", "merges.txt", "special_*"]
 
 if __name__ == "__main__":
     for name in MODELS:

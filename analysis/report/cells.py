@@ -60,6 +60,10 @@ def system_notes(results: Sequence[Result | GenerationResult]) -> Iterator[str]:
             yield f"{result.label} was fitted on {result.fitted_on}."
         if shares := [f"{n.replace('_', ' ')} {v:.1%}" for n, v in result.coverage.items()]:
             yield f"{result.label}: {', '.join(shares)}."
+        if counts := [
+            f"{name.replace('_', ' ')} {n:,}" for name, n in result.requests.items() if n
+        ]:
+            yield f"Requests to {result.label}: {', '.join(counts)}."
 
 
 def tests_table(tests: Sequence[Comparison], digits: int, section: str) -> Iterator[Table]:

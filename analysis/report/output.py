@@ -65,6 +65,9 @@ def write_output(
 
 
 def report_tables(report: Findings, digits: int = 2) -> list[Table]:
+    if not report.results:
+        notes = [*map(str, report.planned)] or ["No system here sends requests."]
+        return [Table(title="A dry run: nothing was sent or scored", notes=notes)]
     signatures = Table(title="Signatures", verbatim=[result.signature for result in report.results])
     return [*ranking_tables(report, digits), *generation_tables(report, digits), signatures]
 

@@ -68,9 +68,11 @@ def annotators(
 
     Example: cefrlp annotators --exclude simulated-5 --reason "random labels"
     """
+    from cefrlp.cli.annotate import print_agreement
     from cefrlp.cli.common import cell_text
     from cefrlp.curation import annotators as curation
     from cefrlp.curation.interim import exclusion_effect
+    from cefrlp.curation.model_agreement import model_agreement
     from cefrlp.curation.status import status
     from cefrlp.store.annotators import named_annotator
 
@@ -86,11 +88,14 @@ def annotators(
     if erase:
         curation.erase_platform_id(opened, erase)
     reports = curation.annotator_reports(opened)
+    with opened.reading() as db:
+        models = model_agreement(db)
     if as_json:
-        return print_json({"annotators": reports})
+        return print_json({"annotators": reports, "models": models})
     work, quality = ("name", "kind", "sets", "judgments", "s each"), ("kappa", "reliability")
     columns = (*work, *quality, "sure/maybe/not %", "checks", "dropped", "note")
     print_table(columns, map(_annotator_row, reports))
+    print_agreement(models)
     if before:
         print(f"Complete sets: {before.complete:,} -> {status(opened).complete:,}.")
         for names in filter(None, (exclude, restore)):

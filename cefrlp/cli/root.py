@@ -28,6 +28,7 @@ _COMMANDS = {
     "invite": "access:invite",
     "sheet": "judgments:sheet",
     "simulate": "judgments:simulate",
+    "annotate": "annotate:annotate",
     "import": "judgments:import_",
     "extend": "study:extend",
     "status": "project:status",

@@ -26,13 +26,17 @@ def generate(
     cache: bool = False,
 ) -> list[list[str]]:
     """Each target's substitutes, best first: as lemmas, or as they would stand in the sentence."""
-    shown = [blind(replace(target, candidates=())) for target in targets]
+    shown = without_candidates(targets)
     ask = partial(_ask, generator, name=name)
     found = answers_of(generator, ask, shown, "substitutes", name=name, seed=seed, cache=cache)
     return [
         [(lemma or _lemma(word, target)) if lemmas else word for word, lemma in proposals]
         for target, proposals in zip(targets, found, strict=True)
     ]
+
+
+def without_candidates(targets: Sequence[Target]) -> list[Target]:
+    return [blind(replace(target, candidates=())) for target in targets]
 
 
 def _lemma(word: str, target: Target) -> str:

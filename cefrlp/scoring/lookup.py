@@ -28,14 +28,17 @@ class _OfFunction:
     generate = score
 
 
-def find_ranker(spec: str, *, seed: int = 0, device: str | None = None) -> Ranker | Oracle:
-    """The ranker that `NAME[:variant][@weights]` or `package.module:callable` names."""
-    return as_ranker(_find("rankers", spec, seed, device))
+def find_ranker(spec: str, *, seed: int = 0, **options: object) -> Ranker | Oracle:
+    """The ranker that `NAME[:variant][@weights]` or `package.module:callable` names.
+
+    Its factory gets those `options` that it has parameters for, unless they are `None`.
+    """
+    return as_ranker(_find("rankers", spec, seed, options))
 
 
-def find_generator(spec: str, *, seed: int = 0, device: str | None = None) -> Generator:
+def find_generator(spec: str, *, seed: int = 0, **options: object) -> Generator:
     """The generator that is named as a ranker would be."""
-    return as_generator(_find("generators", spec, seed, device))
+    return as_generator(_find("generators", spec, seed, options))
 
 
 def split_name(given: str | Path) -> tuple[str, str | None]:
@@ -74,7 +77,7 @@ def _as_system(model: object, protocol: Any, kind: str, wanted: str) -> Any:
     )
 
 
-def _find(group: plugins.Group, spec: str, seed: int, device: str | None) -> object:
+def _find(group: plugins.Group, spec: str, seed: int, options: dict[str, object]) -> object:
     head, _, weights = spec.partition("@")
     name, _, variant = head.partition(":")
     if name in plugins.names(group):
@@ -91,8 +94,8 @@ def _find(group: plugins.Group, spec: str, seed: int, device: str | None) -> obj
             raise CefrlpError(f"{spec}: only a factory(variant, weights, seed) takes those.")
         return found
     weights = str(Path(weights).expanduser()) if weights.startswith("~") else weights
-    takes_device = device and "device" in inspect.signature(found).parameters
-    placed = {"device": device} if takes_device else {}
+    takes = inspect.signature(found).parameters
+    placed = {name: v for name, v in options.items() if name in takes and v is not None}
     try:
         return found(variant=variant or None, weights=weights or None, seed=seed, **placed)
     except ModuleNotFoundError as error:

@@ -76,6 +76,8 @@ def answers_of(
     cache: bool,
 ) -> list[Any]:
     """An answer for each target. `ask` gets them in batches, less those that the cache holds."""
+    if getattr(system, "remembers", False):
+        return ask(targets)
     version = getattr(system, "version", None)
     store = AnswerCache(kind, (name, version, seed, __version__)) if cache and version else None
     keys = list(map(str, range(len(targets))) if store is None else map(digest, targets))

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, case, func, select
 
 from cefrlp.consolidation.agreement import UNASKED
 from cefrlp.consolidation.judged import HASTY_SECONDS, PASSING_SHARE, Ids, SetLabels
-from cefrlp.records import Design
+from cefrlp.records import AnnotatorKind, Design
 from cefrlp.store.database import batches, joined, numbers
 from cefrlp.store.schema.annotation import annotators, assignments, check_answers, judgments
 from cefrlp.store.schema.content import sets as sets_table
@@ -24,7 +24,7 @@ def read_labels(
     packed = select(joined(judgments.c.candidate_id * 4 + judgments.c.label))
     passed = select(func.avg(case((check_answers.c.passed, 1.0), else_=0.0)))
     query = (
-        select(a.set_id, a.annotator_id, a.id, a.submitted_at, a.seconds)
+        select(a.set_id, a.annotator_id, a.id, a.submitted_at, a.seconds, annotators.c.kind)
         .add_columns(own.design, own.places, own.keep)
         .add_columns(packed.filter_by(assignment_id=a.id).scalar_subquery().label("packed"))
         .add_columns(passed.filter_by(assignment_id=a.id).scalar_subquery().label("passed"))
@@ -52,7 +52,9 @@ def _matrix(target_ids: Ids, ids: Ids, answers: list[Row[Any]]) -> SetLabels:
         found = packed.take(packed.searchsorted(wanted), mode="clip") - wanted
         labels[row] = np.where(found >> 2 == 0, found, UNASKED)
         hasty = answer.seconds and answer.seconds < HASTY_SECONDS * len(packed)
-        if not hasty and (answer.passed is None or answer.passed >= PASSING_SHARE):
+        passed = answer.passed is None or answer.passed >= PASSING_SHARE
+        # No model settles a candidate, since the benchmark would then favour that model.
+        if passed and not hasty and answer.kind != AnnotatorKind.MODEL:
             # Of answers that came in together, those to the whole set were first.
             careful.append((answer.submitted_at, -len(packed), answer.id, answer.annotator_id))
     return SetLabels(

@@ -9,10 +9,18 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer, logging
+from transformers import (
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+    logging,
+)
 
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice, stderr
+
+from ..devices import choose_device
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +47,17 @@ def load_masked_model(name: str, dtype: torch.dtype | None = None) -> Checkpoint
             f"{name} was saved without a head that predicts masked words. "
             "Name a masked language model, such as google-bert/bert-base-uncased."
         )
+    return checkpoint
+
+
+def load_causal_model(name: str, *, device: str | None = None) -> Checkpoint:
+    checkpoint, missing = _load(AutoModelForCausalLM, name, None)
+    if missing or any("Masked" in kind for kind in checkpoint.model.config.architectures or ()):
+        raise CefrlpError(
+            f"{name} does not predict the next word. "
+            "Name a causal language model, such as HuggingFaceTB/SmolLM2-135M-Instruct."
+        )
+    checkpoint.model.to(choose_device(device))
     return checkpoint
 
 

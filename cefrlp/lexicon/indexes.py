@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cefrlp.files.atomic import atomic
+from cefrlp.progress import notice, stderr
 from cefrlp.resources import cache_dir
 
 Arrays = dict[str, NDArray[Any]]
@@ -32,6 +33,8 @@ def load_index(name: str, sources: Iterable[Path], build: Callable[[], Arrays]) 
     path = cache_dir() / "indexes" / f"{name}-{_fingerprint(sources, build)}.npy"
     if arrays := _mapped(path):
         return arrays
+    if stderr.is_terminal:
+        notice(f"Building the {name} index, which is done once...")
     arrays = build()
     with suppress(OSError):  # a full or read-only cache costs only time
         _save(arrays, path)

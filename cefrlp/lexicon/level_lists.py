@@ -1,5 +1,6 @@
 """Levels that people gave: the CEFR-J and Octanove lists, or a curator's table."""
 
+import inspect
 import re
 import time
 from collections import defaultdict
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cefrlp.errors import CefrlpError, InputError
-from cefrlp.lexicon import list_rows
+from cefrlp.lexicon import entries, estimator, list_rows
 from cefrlp.lexicon.estimator import Relative, family_of
 from cefrlp.lexicon.indexes import Arrays, Lookup, load_index
 from cefrlp.lexicon.list_rows import ListRows, plain_word
@@ -92,7 +93,8 @@ def read_published() -> dict[tuple[str, Pos], Grade]:
 
 
 def load_published() -> PublishedLists:
-    sources = (Path(list_rows.__file__), *(fetch(source.value) for source in LISTS))
+    code = (Path(inspect.getfile(module)) for module in (entries, estimator, list_rows))
+    sources = (*code, *(fetch(source.value) for source in LISTS))
     return PublishedLists(load_index("levels", sources, lambda: _arrays(read_published())))
 
 

@@ -1,6 +1,7 @@
 """The rows of a word list or a thesaurus, laid out as their publishers lay them out."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -31,7 +32,7 @@ _OTHER_POS = re.compile(
     r"|infinitive\W\w+|modal|proper noun"
 )
 _ANY_POS = ("", "phrase", "idiom", "expression", "collocation")
-_ASIDES = re.compile(r"\(.*?\)|\[.*?\]|(?<=[a-z]{2})[ _#]?[1-9¹²³]$")
+_ASIDES = re.compile(r"\(.*?\)|\[.*?\]|(?<=[a-z]{2})[ _#]?[1-9]$")
 _PLACEHOLDERS = re.compile(r" (sb|sth|somebody|something)(/(sb|sth|somebody|something))?\b")
 
 
@@ -49,13 +50,13 @@ class ListRows:
         rows = list(read_table(self.path, required, aliases=aliases))
         column = _pos_column(rows)
         for row in rows:
-            parts = _parts_of_speech(row[column])
+            parts = _parts_of_speech(_narrow(row[column]))
             if parts is None:
                 self.skip(row, "an unknown part of speech", row[column])
-            elif not (words := _spellings(row["word"])):
+            elif not (words := _spellings(_narrow(row["word"]))):
                 self.skip(row, "no word")
             elif parts:
-                yield row, words, parts, row[self._value]
+                yield row, words, parts, _narrow(row[self._value])
 
     def skip(self, row: Row, reason: str, value: str = "") -> None:
         self._skipped[reason].append(f"line {row.line}" + (f": {value!r}" if value else ""))
@@ -77,6 +78,11 @@ class ListRows:
 def plain_word(text: str) -> str:
     """In lower case, which also undoes a spreadsheet's `FALSE`, and without asides in brackets."""
     return " ".join(_ASIDES.sub("", text.lower()).replace("’", "'").replace("_", " ").split())
+
+
+def _narrow(cell: str) -> str:
+    """Full-width letters, as a Japanese keyboard types them, made plain."""
+    return unicodedata.normalize("NFKC", cell)
 
 
 def _spellings(cell: str) -> list[str]:

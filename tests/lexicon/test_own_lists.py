@@ -77,6 +77,7 @@ def test_a_misspelled_source_of_levels_is_not_swapped_for_another():
         "Base Word,Guideword,Level,Part of Speech\nfish,ANIMAL,A1,noun\nfish,CATCH,B2,verb\n"
         "fish,SEEK,C2,verb",
         "headword\tpos\tlevel\nfish1 (animal)\tn [C]\tPre-A1\nto fish, fish\tv., adj.\tB2+",
+        "word,pos,level\nｆｉｓｈ,ｎｏｕｎ,Ａ１\nfish²,verb,B2",
         "word;pos;level\nfish;;A1/A2\nfish sth;VERB;B2.1\nthe;definite article;A1",
         "ID,Word,Part of Speech,CEFR\n1,fish,noun,“A1”\n2,fish,verb,“B2”",
     ],

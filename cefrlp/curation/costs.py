@@ -160,6 +160,11 @@ def compare_designs(
     return Costs(pay=pay, settling=settling, budget=budget, designs=designs)
 
 
+def cost_of(settings: Settings, pay: Pay, judgments: int) -> int:
+    """About what so many judgments cost on the project's platform, in cents with fees."""
+    return round(judgments * _judgment_cents(settings, PlatformName(settings.hits.platform), pay))
+
+
 def targets_to_tell(points: float) -> int:
     """The targets with which a paired test at 5% finds a GAP difference four times in five.
 

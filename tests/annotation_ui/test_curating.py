@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from cefrlp.annotation.links import Role, identify, invite, live_links, revoke
+from cefrlp.annotation.rewording import current_wording
 from cefrlp.annotation_ui.curating.navigation import PAGES
 from cefrlp.curation.backup import backup
 from cefrlp.curation.consolidating import consolidate
@@ -116,6 +117,29 @@ def test_links_are_made_and_revoked_but_never_ones_own(project):
     click(app, "Revoke")
     assert "Choose whose links" in text(click(app, "Revoke"))
     assert [link.name for link in live_links(project)] == ["boss", "bob"]
+
+
+def test_instructions_are_previewed_saved_and_taken_back(project):
+    def stored():
+        with project.reading() as db:
+            return current_wording(db).instructions
+
+    built_in, app = stored(), curate(project, "instructions")
+    app.text_area[0].input("Be **strict** <script>")
+    assert "Be <strong>strict</strong> &lt;script&gt;" in text(click(app, "Preview"))
+    assert stored() == built_in
+    click(app, "Save")
+    assert stored() == "Be **strict** <script>\n"
+    click(app, "Undo the last save")
+    assert stored() == app.text_area[0].value == built_in
+
+
+def test_the_cost_page_prices_the_work_that_is_left(tmp_path):
+    hits = {"platform": "turkle", "hourly_rate": 9, "budget": 50}
+    project = make_project(tmp_path, hits=hits, annotation={"seconds_per_judgment": 4})
+    shown = text(curate(project, "cost"))
+    # 24 candidates, five times each, at four seconds and $9 an hour
+    assert figure("Cost, with fees", "$1.20") in shown and figure("Left", "$50.00") in shown
 
 
 def test_only_releases_are_offered_for_browsing(project):

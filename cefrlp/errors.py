@@ -9,7 +9,6 @@ _EXTRAS = {
     "torch": "model",
     "transformers": "model",
     "mammoth": "documents",
-    "mdit_py_plugins": "documents",
     "pdfminer": "documents",
     "psycopg": "postgres",
 }

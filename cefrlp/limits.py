@@ -7,5 +7,6 @@ ARCHIVE_MEMBERS = 500_000
 # A release repeats each context on every row, and packs about 100 to 1.
 ARCHIVE_RATIO = 500
 XML_BYTES = 32 * 2**20
+DOCUMENT_BYTES = 256 * 2**20  # HTML or Markdown, which may hold its pictures
 XML_DEPTH = 200
 SENTENCE_CHARACTERS = 10_000

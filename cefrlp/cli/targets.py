@@ -34,8 +34,8 @@ def extract(
         list[str] | None,
         typer.Argument(
             metavar="SOURCE...",
-            help="A catalogue book, a repository folder or archive, a CNXML or text file, or "
-            '"sample" for the bundled book.',
+            help="A catalogue book; a CNXML, text, Markdown, HTML, docx, EPUB or PDF file; a "
+            'folder or archive of those; or "sample" for the bundled book.',
         ),
     ] = None,
     licence: Annotated[str, typer.Option(help="The licence of sources that state none.")] = "",

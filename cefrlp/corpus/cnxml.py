@@ -4,29 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from cefrlp.corpus.passages import LINK, MATHS, Passage, tidy
+from cefrlp.corpus.passages import END_TITLE, LINK, MATHS, Passage, raised_or_lowered, tidy
 from cefrlp.corpus.xml import Element, name_of, text_of
 from cefrlp.records import Source
 
 _BREAK = "\ufdd2"
 _END_MATTER = re.compile("preface|appendix|index|glossary|answer|reference|handbook|credits")
-# Books mark end matter with a class on the section; some give it only one of these titles.
-_END_TITLE = re.compile(
-    r"((chapter|section) )?(preface|summary|review|outline|references?|bibliography|works cited"
-    r"|glossary|exercises?|homework|practice( problems)?|acknowledge?ments|teacher support"
-    r"|(learning )?(objectives?|outcomes?)|key (terms|concepts|equations|takeaways)"
-    r"|(review|discussion|critical thinking) questions|(further|suggested) (readings?|research))",
-    re.IGNORECASE,
-)
 _ASIDES = frozenset(
     {"cite", "note", "footnote", "title", "label", "figure", "table", "media", "exercise",
      "example", "definition", "rule", "iframe", "image"}
 )  # fmt: skip
 _BLOCKS = frozenset({"equation", "list", "preformat", "para", "div"})
-_SCRIPTS = {
-    "sub": dict(zip("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋", strict=True)),
-    "sup": dict(zip("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻", strict=True)),
-}
 _BREAK_IN_SENTENCE = re.compile(rf"{_BREAK}(?= ?[a-z,;.])")
 
 
@@ -64,7 +52,7 @@ def _sections(section: Element, left_out: Counter[str]) -> Iterator[list[str]]:
 
 
 def _has_end_title(element: Element) -> bool:
-    return bool(_END_TITLE.fullmatch(text_of(element.find("{*}title")).rstrip(":")))
+    return bool(END_TITLE.fullmatch(text_of(element.find("{*}title")).rstrip(":")))
 
 
 def _count_paragraphs(element: Element) -> int:
@@ -96,7 +84,4 @@ def _rendered(element: Element) -> str:
     text = _inline(element)
     if name == "link" and not text.strip():
         return LINK
-    if name in _SCRIPTS and text.strip() not in ("", "st", "nd", "rd", "th", "®", "™"):
-        characters = [_SCRIPTS[name].get(character) for character in text.strip()]
-        return "".join(filter(None, characters)) if all(characters) else MATHS
-    return text
+    return raised_or_lowered(text, name) if name in ("sub", "sup") else text

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from cefrlp.corpus.passages import Passage, tidy
+from cefrlp.corpus.passages import Passage, has_ended, is_prose, joined, tidy
 from cefrlp.errors import InputError
 from cefrlp.files.text import read_lines
-from cefrlp.lexicon.forms import is_word
 from cefrlp.records import Source
 
-_ENDED = re.compile(r"[.?!:…][\"'”’)\]]{0,3}$")
 _ITEM = re.compile(r"#|[-*•] |\d{1,2}[.)] ")
 _NOT_TEXT = re.compile(r"%PDF|\{\\rtf|<(\?xml|!doctype|html|document)", re.IGNORECASE)
 _DANGLING = re.compile(
@@ -24,10 +22,12 @@ _WIDEST_MARGIN = 130
 def text_passages(path: Path, source: Source, left_out: Counter[str]) -> Iterator[Passage]:
     lines = [tidy(line) for line in read_lines(path)]
     if _NOT_TEXT.match(next(filter(None, lines), "")):
-        raise InputError(path, "this is PDF, RTF, HTML or XML; save it as plain text.")
+        raise InputError(
+            path, "this is PDF, RTF, HTML or XML; give it its own suffix, or save it as plain text."
+        )
     paragraphs: list[str] = []
     for block in _unwrapped(lines):
-        if block.startswith("#") or not _is_prose(block):
+        if block.startswith("#") or not is_prose(block):
             left_out["heading" if len(block) < _WIDEST_MARGIN else "list or index"] += 1
             if paragraphs:
                 yield Passage(paragraphs=tuple(paragraphs), source=source)
@@ -36,10 +36,6 @@ def text_passages(path: Path, source: Source, left_out: Counter[str]) -> Iterato
             paragraphs.append(block)
     if paragraphs:
         yield Passage(paragraphs=tuple(paragraphs), source=source)
-
-
-def _is_prose(text: str) -> bool:
-    return bool(_ENDED.search(text[-4:])) or ". " in text.lstrip("0123456789. ")[20:]
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
@@ -55,45 +51,33 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     for line in lines:
         if line:
             if block and not _runs_on(block[-1], line, gap, margin):
-                yield _joined(block)
+                yield joined(block)
                 block = []
             block.append(line)
         gap = not line
     if block:
-        yield _joined(block)
+        yield joined(block)
 
 
 def _runs_on(line: str, following: str, gap: bool, margin: int) -> bool:
     if line.startswith("#"):
         return False
     if following[0].islower():
-        return not (gap and _ENDED.search(line[-4:]))
+        return not (gap and has_ended(line))
     if len(line) > _WIDEST_MARGIN:
         return False
     if not _ITEM.match(following) and _is_cut_short(line, following):
         return True
     # A wrapped line is one on which the next word would not have fitted.
     full = len(line) + 1 + len(following.partition(" ")[0]) > 0.85 * margin
-    item = _ITEM.match(following) and (following[0] == "#" or _ENDED.search(line[-4:]))
+    item = _ITEM.match(following) and (following[0] == "#" or has_ended(line))
     return not gap and not item and full and margin <= _WIDEST_MARGIN
 
 
 def _is_cut_short(line: str, following: str) -> bool:
     """Whether a line stops inside a sentence, as no heading does."""
     words = line.split()
-    is_long = len(line) >= max(55, 0.85 * len(following)) and not _ENDED.search(line[-4:])
+    is_long = len(line) >= max(55, 0.85 * len(following)) and not has_ended(line)
     return bool(_DANGLING.search(line)) or (
         is_long and sum(map(str.islower, words)) > len(words) / 2
     )
-
-
-def _joined(lines: list[str]) -> str:
-    parts = lines[:1]
-    for line in lines[1:]:
-        if broken := re.search(r"([A-Za-z]+)-$", parts[-1][-40:]):
-            if is_word((broken[1] + re.split(r"\W", line, maxsplit=1)[0]).lower()):
-                parts[-1] = parts[-1][:-1]
-        elif not parts[-1].endswith("—"):
-            parts.append(" ")
-        parts.append(line)
-    return "".join(parts)

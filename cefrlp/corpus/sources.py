@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from cefrlp.corpus.catalogue import CATALOGUE, fetch_book
 from cefrlp.corpus.cnxml import module_passages
+from cefrlp.corpus.documents.reading import SUFFIXES, can_read, document_passages
 from cefrlp.corpus.licences import stricter
 from cefrlp.corpus.passages import Passage
 from cefrlp.corpus.plain_text import text_passages
@@ -24,13 +25,16 @@ from cefrlp.corpus.repository import (
 from cefrlp.corpus.xml import name_of, read_xml, text_of
 from cefrlp.errors import InputError
 from cefrlp.files.archives import is_litter, unpack
+from cefrlp.progress import notice
 from cefrlp.records import Source
 
 SAMPLE = Path(__file__).with_name("sample")
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 _CNXML = (".cnxml", ".xml")
-_TEXT = (".txt", ".text", ".md", "")
-_WANTED = (".xml", ".cnxml", ".txt", ".TXT", "LICENSE", "LICENCE", "LICENSE.md")
+_TEXT = (".txt", ".text", "")
+_LOOSE = (".txt", *SUFFIXES)
+_NOT_BOOKS = ("LICENSE", "LICENCE", "README", "~$")  # the last is Word's lock file
+_WANTED = (*_CNXML, *_LOOSE, *map(str.upper, _LOOSE), "LICENSE", "LICENCE")
 
 
 def locate(name: str | Path) -> Path | None:
@@ -65,15 +69,17 @@ def open_books(name: str | Path) -> Iterator[list[Book]]:
             except InputError as error:
                 file = error.file.replace(scratch, str(path))
                 raise InputError(file, error.problem, error.line) from None
-    elif path.suffix.lower() in _CNXML + _TEXT:
+    elif path.suffix.lower() in _CNXML + _TEXT + SUFFIXES:
         yield [_loose_book(path, _name(path))]
     else:
-        kinds = "a repository folder, a zip or tar archive, a .cnxml file or a .txt file"
+        kinds = "a folder, an archive, or a .cnxml, .txt, .md, .html, .docx, .epub or .pdf file"
         raise InputError(path, f"sentences are not read from {path.suffix} files; give {kinds}.")
 
 
 def file_passages(path: Path, source: Source, left_out: Counter[str]) -> Iterator[Passage]:
     source = replace(source, module=_name(path))
+    if path.suffix.lower() in SUFFIXES:
+        return document_passages(path, source, left_out)
     if path.suffix.lower() not in _CNXML:
         return text_passages(path, source, left_out)
     root = read_xml(path)
@@ -98,11 +104,15 @@ def _folder_books(folder: Path, name: str = "") -> list[Book]:
     modules = tuple(_find(folder, "*.cnxml"))
     source = Source(book=name or folder.resolve().name, licence=folder_licence(folder))
     books = [Book(source=source, files=modules)] if modules else []
-    for path in _find(folder, "*.[tT][xX][tT]"):
-        if not path.stem.upper().startswith(("LICENSE", "LICENCE", "README")):
+    for path in _find(folder, "*.*"):
+        if path.suffix.lower() not in _LOOSE or path.stem.upper().startswith(_NOT_BOOKS):
+            continue
+        if can_read(path):
             books.append(_loose_book(path, path.stem, folder_licence(path.parent)))
+        else:
+            notice(f"{path.name} is passed over: it needs the [documents] extra.")
     if not books:
-        raise InputError(folder, f"it holds no {INDEX}, .cnxml file or .txt file.")
+        raise InputError(folder, f"it holds no {INDEX}, .cnxml file, .txt file or document.")
     return books
 
 

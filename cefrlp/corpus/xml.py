@@ -2,12 +2,13 @@
 
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from lxml import etree
 
 from cefrlp import limits
 from cefrlp.errors import InputError
-from cefrlp.files.text import check_file, read_text
+from cefrlp.files.text import check_file, decode_lines, read_text
 
 Element = etree._Element
 
@@ -17,6 +18,26 @@ _DEPTH_PROBLEM = f"its elements nest deeper than the limit of {limits.XML_DEPTH}
 
 def read_xml(path: Path) -> Element:
     check_file(path, limits.XML_BYTES)
+    return _parsed(read_text(path), path)
+
+
+def zipped_xml(archive: ZipFile, name: str, path: Path) -> Element:
+    """A part of the document at `path`, which is a zip archive."""
+    return _parsed(zipped_text(archive, name, path), path / name)
+
+
+def zipped_text(archive: ZipFile, name: str, path: Path) -> str:
+    if name not in archive.namelist():
+        raise InputError(path, f"its part {name!r} is missing; save the document again.")
+    if archive.getinfo(name).file_size > limits.XML_BYTES:
+        raise InputError(
+            path, f"{name} is over the limit of {limits.XML_BYTES >> 20} MiB; split it."
+        )
+    with archive.open(name) as stream:
+        return "".join(decode_lines(stream, path / name))
+
+
+def _parsed(text: str, path: Path) -> Element:
     # Editors change a file's encoding and leave its declaration, so the bytes decide.
     parser = etree.XMLParser(
         encoding="utf-8",
@@ -26,7 +47,7 @@ def read_xml(path: Path) -> Element:
         remove_pis=True,
     )
     try:
-        root = etree.fromstring(read_text(path).lstrip().encode(), parser)
+        root = etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
         problem = f"this is not well-formed XML ({error.msg})."
         if "Excessive depth" in error.msg:

@@ -141,12 +141,12 @@ def test_command_takes_a_licence_for_plain_text(cli, project, tmp_path):
 
 
 def test_mistakes_say_what_to_do(cli, project, tmp_path):
-    (tmp_path / "book.docx").write_text("x")
+    (tmp_path / "book.odt").write_text("x")
     (tmp_path / "empty.txt").write_text("")
     (tmp_path / "cut.zip").write_bytes(b"PK\3\4 and no more")
     for source, message in {
         "psychology": "Did you mean psychology-2e?",
-        tmp_path / "book.docx": "not read from .docx files",
+        tmp_path / "book.odt": "not read from .odt files",
         tmp_path / "empty.txt": "No usable sentence",
         tmp_path / "cut.zip": "not a whole archive",
         project.folder: "holds no META-INF/books.xml",

@@ -1,0 +1,1 @@
+"""Markdown, HTML, docx, EPUB and PDF. Each becomes blocks, and blocks become passages."""

@@ -1,7 +1,7 @@
 """Collecting work from platforms and from results files, and closing orders."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -222,13 +222,21 @@ def _collect(
             if order.platform is PlatformName.PROLIFIC:
                 _take_back(db, project.settings, order, news.listings)
             apply(db, project.settings, order, news.listings, report)
-            at_work = ledger.read_submissions(db, order_reference=order.reference, status="active")
-            if news.ended and not at_work and order.state is not OrderState.CLOSED:
+            counts = ledger.status_counts(db, order_reference=order.reference)[order.reference]
+        if order.state is OrderState.OPEN and ledger.too_many_failed(order, counts):
+            notice(
+                f"Study {order.remote_id} has paid for the {order.failures} failed tests that it "
+                "allowed for, and is stopped. To go on in a new one: cefrlp hits top-up"
+            )
+            _close(project, client, order, report, force=False)
+            order, news = replace(order, state=OrderState.CLOSING), replace(news, ended=True)
+        if news.ended and not counts[Status.ACTIVE] and order.state is not OrderState.CLOSED:
+            with project.writing() as db:
                 _end(db, order, report)
-            elif order.state is OrderState.CLOSING:
-                report.closing += 1
-            elif news.halted and ledger.waiting_now(db, order):
-                report.halted[order.remote_id] = news.halted
+        elif order.state is OrderState.CLOSING:
+            report.closing += 1
+        elif news.halted and ledger.waiting(order, counts):
+            report.halted[order.remote_id] = news.halted
 
 
 def _take_back(

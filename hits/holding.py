@@ -13,8 +13,10 @@ from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.settings.hits import HitSettings
 from cefrlp.store import effort, ledger, places
 from cefrlp.store.annotators import Annotator
+from cefrlp.store.gold import count_gold
 from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.orders import Order, OrderState, PlatformName, Status, Submission
+from cefrlp.store.qualifications import read_qualifications
 from cefrlp.store.sets import set_columns
 
 from . import dealing
@@ -64,7 +66,7 @@ def asks_what_is_needed(db: Connection, order: Order) -> bool:
 
 def checks_in_a_set(db: Connection, settings: Settings, platform: PlatformName) -> int:
     """The hidden checks that are asked with a set, and so paid for."""
-    return settings.ui.checks if platform.sends_to_ui else 0
+    return min(settings.ui.gold_checks, count_gold(db)) + settings.ui.checks * platform.sends_to_ui
 
 
 def weigher(db: Connection, settings: Settings, platform: PlatformName) -> Callable[[int], float]:
@@ -135,6 +137,20 @@ def done_before(db: Connection, order: Order, annotator_id: int) -> set[int]:
     return {place.set_id for place in theirs if place.submitted_at}.intersection(order.sets)
 
 
+def failed_test(db: Connection, submission: Submission) -> bool:
+    """Whether a participant failed the qualification test in this submission."""
+    taken = read_qualifications(db, annotator_id=submission.annotator_id)
+    return any(not test.passed and test.time >= submission.created_at for test in taken)
+
+
+def give_back(db: Connection, settings: AnnotationSettings, submission: Submission) -> None:
+    """Hold a participant's undone places for somebody else."""
+    for place in places_of(db, submission):
+        if place.state is places.State.RESERVED:
+            places.release(db, [place.id])
+            hold_again(db, settings, submission.order, place.set_id)
+
+
 def deadline(settings: HitSettings, submission: Submission) -> float:
     """When a participant's time runs out. Prolific tells us; on any other panel it is our rule."""
     ours = submission.created_at + 60 * submission.order.minutes_allowed(settings)
@@ -145,7 +161,11 @@ def panel_statuses(db: Connection, hits: HitSettings, order: Order) -> dict[Subm
     """With no API to ask, a participant has submitted when their work is stored, or times out."""
     changes = {}
     for submission in ledger.read_submissions(db, order_reference=order.reference):
-        if Status.SUBMITTED.follows(submission.status) and share_of(db, submission).complete:
+        if not Status.SUBMITTED.follows(submission.status):
+            continue
+        if failed_test(db, submission):
+            changes[submission] = Status.SCREENED_OUT if order.failures else Status.SUBMITTED
+        elif share_of(db, submission).complete:
             changes[submission] = Status.SUBMITTED
         elif submission.status is Status.ACTIVE and deadline(hits, submission) < time.time():
             changes[submission] = Status.TIMED_OUT

@@ -32,6 +32,9 @@ class Standing:
     reward: float
     link: str | None
     code: str | None
+    screened_out: int  # by the qualification test, for `test_reward` each and with `test_code`
+    test_reward: float | None
+    test_code: str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,6 +91,9 @@ def overview(
                 reward=order.price.reward / 100,
                 link=panel_link(project, order) if order.platform is PlatformName.PANEL else None,
                 code=order.code or None,
+                screened_out=own[Status.SCREENED_OUT],
+                test_reward=order.test_price.reward / 100 if order.failures else None,
+                test_code=order.test_code if order.failures else None,
             )
         )
     return Overview(

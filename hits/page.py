@@ -1,4 +1,4 @@
-"""The page that a worker sees: the core's judgment form, with one set in it."""
+"""The page that a worker sees: the core's judgment form, with a HIT's targets in it."""
 
 import base64
 import csv
@@ -11,6 +11,7 @@ from importlib.resources import files
 
 from cefrlp.annotation.form import assets
 from cefrlp.annotation.form.payload import build_payload, payload_json
+from cefrlp.annotation.form.wording import Wording
 from cefrlp.records import Target
 
 ANSWER_FIELD = "judgments"
@@ -44,10 +45,14 @@ def template() -> str:
 
 
 def build_input(
-    reference: str, set_id: str, targets: Sequence[Target], done_by: Iterable[str] = ()
+    reference: str,
+    set_id: str,
+    targets: Sequence[Target],
+    done_by: Iterable[str] = (),
+    wording: Wording | None = None,
 ) -> HitInput:
-    """The task for a set. The page turns away the workers in `done_by`, without naming them."""
-    payload = build_payload(set_id, targets)
+    """The input for a set. The page turns away the workers in `done_by`, without naming them."""
+    payload = build_payload(set_id, targets, wording)
     task = {"done": sorted(worker_mark(reference, worker) for worker in done_by)}
     text = payload_json({**task, "payload": payload})
     if len(text) > _PLAIN_CHARACTERS:

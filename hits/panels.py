@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection
 
+from cefrlp.annotation.rewording import current_wording
+from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.project import Project
@@ -24,29 +26,39 @@ from .platforms.prolific import COMPLETION_URL, Prolific
 
 _PLACEHOLDER = "PARTICIPANT_ID"
 _BAD_LINK = "This link is not valid. Please open the study again from where you found it."
-_NONE_LEFT = "All the work in this study has been taken. We are sorry to have brought you here."
 
 
 class _StudyPanel:
     def completion(self, project: Project, admission: Admission) -> Completion:
         with project.reading() as db:
             (submission,) = ledger.find_submissions(db, *admission.submission.split("/", 1))
-            order, work = submission.order, holding.share_of(db, submission)
-        status, prolific = submission.status, order.platform is PlatformName.PROLIFIC
-        if work.complete and status is not Status.REJECTED:
-            return Completion(
-                message="Thank you. Your work is saved. This is your completion code:",
-                code=order.code,
-                url=COMPLETION_URL.format(code=order.code) if prolific else None,
+            share, failed = holding.share_of(db, submission), holding.failed_test(db, submission)
+            text = current_wording(db).text
+        order, status = submission.order, submission.status
+        prolific = order.platform is PlatformName.PROLIFIC
+
+        def with_code(message: str, code: str) -> Completion:
+            url = COMPLETION_URL.format(code=code) if prolific else None
+            return Completion(message=message, code=code, url=url)
+
+        if status is Status.REJECTED:
+            return Completion(message=text("rejected"))
+        if failed:
+            with project.writing() as db:
+                holding.give_back(db, project.settings.annotation, submission)
+                collecting.apply(db, project.settings, order, (), Collected())
+            price = order.test_price if order.failures else order.price
+            paid = text(
+                "test_paid", amount=money.show(price.reward, project.settings.hits.currency)
             )
-        if not work.dealt:
-            advice = " Please return your submission, and message us to be paid for your time."
-            return Completion(message=_NONE_LEFT + advice * prolific)
-        state = "is not finished" if status.undecided else f"has ended ({status})"
-        return Completion(
-            message=f"Your submission {state}, with {work.done} of {work.dealt} sets saved, so "
-            "there is no completion code. If that is a mistake, please message the researcher."
-        )
+            return with_code(paid, order.test_code if order.failures else order.code)
+        if share.complete:
+            return with_code(text("code_ready"), order.code)
+        if not share.dealt:
+            advice = [text("please_return")] * prolific
+            return Completion(message=" ".join([text("none_left"), *advice]))
+        key = "unfinished" if status.undecided else "ended"
+        return Completion(message=text(key, number=share.done, total=share.dealt))
 
 
 class ProlificPanel(_StudyPanel):
@@ -128,7 +140,7 @@ class LinkPanel(_StudyPanel):
                 if (admission := _admission(db, project, new)).sets:
                     return admission
             # Raising undoes the transaction, so a latecomer leaves no trace.
-            raise CefrlpError(_NONE_LEFT)
+            raise CefrlpError(current_wording(db).text("none_left"))
 
 
 def panel_link(project: Project, order: Order) -> str:
@@ -137,6 +149,8 @@ def panel_link(project: Project, order: Order) -> str:
 
 
 def _admission(db: Connection, project: Project, submission: Submission) -> Admission:
+    if holding.failed_test(db, submission):
+        return Admission(annotator=submission.annotator, submission=submission.reference, sets=0)
     annotator = find_annotator(db, submission.annotator)
     if annotator is None or annotator.excluded:
         raise CefrlpError("There is no work for you in this study. Please return your submission.")

@@ -24,6 +24,7 @@ from .publishing import exclusive, sign_in
 from .quoting import own_orders
 from .reviewing import Proposal, review_one
 
+_PAID = (Status.APPROVED, Status.SCREENED_OUT)
 _MOST_BONUS = 1_000_000
 
 
@@ -51,7 +52,7 @@ def approve(
     with exclusive(project):
         with project.reading() as db:
             chosen = _named(db, client, ids) if ids else _proposed(db, client)
-            todo = [s for s in chosen if s.status is not Status.APPROVED]
+            todo = [s for s in chosen if s.status not in _PAID]
             # The others' share of the budget was given back.
             again = [s.order for s in todo if s.order.charged and not s.status.payable]
             _require(db, client, sum(order.price.total for order in again))
@@ -73,9 +74,9 @@ def reject(
     with exclusive(project):
         with project.reading() as db:
             chosen = _named(db, client, ids)
-        if paid := [s.remote_id for s in chosen if s.status is Status.APPROVED]:
+        if paid := [s.remote_id for s in chosen if s.status in _PAID]:
             raise CefrlpError(
-                f"{paid[0]} is approved, which is final. To leave the work out, exclude its "
+                f"{paid[0]} is paid, which is final. To leave the work out, exclude its "
                 "annotator: cefrlp annotators --help"
             )
         todo = [s for s in chosen if s.status is not Status.REJECTED]

@@ -58,6 +58,7 @@ def plan(
     def estimate(some: Sequence[Need]) -> Estimate:
         later = pricing.second_round(some, costs.settling.asked_again())
         purchases = pricer.new_orders(some) + pricer.new_orders(later)
+        items = [item for purchase in purchases for item in purchase.items]
         judgments = sum(need.candidates * need.places for need in (*some, *later))
         return Estimate(
             sets=len(some),
@@ -65,8 +66,8 @@ def plan(
             judgments=judgments,
             submissions=sum(p.more for p in purchases),
             minutes=round(judgments * pricer.pay.seconds_per_judgment / 60, 1),
-            reward=sum(p.more * p.order.price.reward for p in purchases) / 100,
-            fees=sum(p.more * p.order.price.fee for p in purchases) / 100,
+            reward=sum(price.reward * count for price, count in items) / 100,
+            fees=sum(price.fee * count for price, count in items) / 100,
             total=pricing.cost(purchases) / 100,
         )
 

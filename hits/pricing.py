@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from cefrlp.annotation.exercises import qualification_size
 from cefrlp.annotation.task import next_rounds
 from cefrlp.curation import money
 from cefrlp.curation.costs import Pay, read_pay
 from cefrlp.records import Design
 from cefrlp.settings import Settings
 from cefrlp.store import ledger, places
-from cefrlp.store.orders import Order, PlatformName
+from cefrlp.store.orders import Order, PlatformName, Price
 from cefrlp.store.sets import set_sizes
 
 from . import dealing, holding
@@ -25,6 +26,7 @@ _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 # A short HIT takes in other sets until it has this share of a full set, and never passes the next.
 _WORTH_TAKING, _LONGEST = 0.75, 1.25
 _HITS_TRIED = 20
+_FEWEST_FAILURES = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,9 +51,16 @@ class Purchase:
     more: int
     places: Mapping[int, int]
 
+    @property
+    def items(self) -> list[tuple[Price, int]]:
+        """Each price and how many of it. A new study also allows for failures of the test."""
+        failures = 0 if self.order.published else self.order.failures
+        both = (self.order.price, self.more), (self.order.test_price, failures)
+        return [(price, count) for price, count in both if count]
+
 
 def cost(purchases: Sequence[Purchase]) -> int:
-    return sum(purchase.more * purchase.order.price.total for purchase in purchases)
+    return sum(price.total * count for purchase in purchases for price, count in purchase.items)
 
 
 def needs(db: Connection, settings: Settings) -> list[Need]:
@@ -112,6 +121,9 @@ class Pricer:
         self.client, self._settings = client, client.settings
         self.pay: Pay = read_pay(db, client.settings, rate, seconds)
         self._checks = holding.checks_in_a_set(db, client.settings, client.name)
+        self._test_minutes = 0
+        if test := qualification_size(db):  # and a minute for the instructions before it
+            self._test_minutes = 1 + self._minutes(test)
         everyone = (worker for some in ledger.hit_workers(db).values() for worker in some)
         self._workers = len({w.annotator_id for w in everyone if w.platform == client.name})
 
@@ -186,17 +198,26 @@ class Pricer:
         heaviest = sorted(weights.values(), reverse=True)[:most]
         sets_each = min(self._settings.hits.sets_per_submission, sum(heaviest))
         size = statistics.fmean([n.whole + self._checks for n in wanted], list(missing.values()))
-        # Panels take whole minutes, and work the hourly rate out from them.
-        minutes = math.ceil(round(sets_each * size * self.pay.seconds_per_judgment / 60, 6)) or 1
+        minutes = self._minutes(sets_each * size) + self._test_minutes
         count = dealing.submissions_for(missing, weights, sets_each, most=most)
         order = Order(
             reference=ledger.new_reference(),
             platform=self.client.name,
             endpoint=self.client.endpoint,
-            price=self.client.price(money.reward_for(minutes * 60, self.pay.hourly_rate)),
+            price=self._price(minutes),
             wanted=count,
             sets_each=sets_each,
             minutes=minutes,
             code="C" + "".join(secrets.choice(_CODE_LETTERS) for _ in range(7)),
         )
+        if self._test_minutes and (percent := self._settings.hits.failures_percent):
+            failures = max(_FEWEST_FAILURES, math.ceil(count * percent / 100))
+            order = replace(order, test_price=self._price(self._test_minutes), failures=failures)
         return Purchase(order=order, more=count, places=missing)
+
+    def _minutes(self, judgments: float) -> int:
+        """Panels take whole minutes, and work the hourly rate out from them."""
+        return math.ceil(round(judgments * self.pay.seconds_per_judgment / 60, 6)) or 1
+
+    def _price(self, minutes: int) -> Price:
+        return self.client.price(money.reward_for(minutes * 60, self.pay.hourly_rate))

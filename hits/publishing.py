@@ -12,12 +12,12 @@ from functools import cache
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
 
+from cefrlp.annotation.issuing import issue, wording_shown
 from cefrlp.annotation.task import asked
 from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
-from cefrlp.records import Target
 from cefrlp.store import ledger, places
 from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.orders import Order, OrderState, PlatformName
@@ -28,6 +28,8 @@ from .platforms import Platform, connect
 from .platforms.base import Account, InputOf
 from .pricing import Purchase
 from .quoting import Quote, Request, own_orders
+
+_NO_CHECKS = {"gold_checks": 0}
 
 
 def preview(project: Project, platform: PlatformName, request: Request) -> Quote:
@@ -48,7 +50,7 @@ def publish(
             return estimate
         account = sign_in(client)
         agreed = _checked_quote(project, client, request)
-        costs = [client.own_cost(p.order.price.reward, p.more) for p in agreed.purchases if p.more]
+        costs = [client.own_cost(price.reward, n) for p in agreed.purchases for price, n in p.items]
         agreed = replace(agreed, account=account, own_cost=sum(filter(None, costs)) or None)
         _check_funds(project, agreed)
         confirm(agreed)
@@ -80,6 +82,13 @@ def commit(db: Connection, project: Project, purchase: Purchase) -> None:
         held = {"channel": order.platform, "reference": order.reference}
         places.reserve(db, project.settings.annotation, set_id, count, **held)
     ledger.save_order(db, order)
+    if order.published:  # its page is out, with the checks and the wording that it had
+        return
+    settings = project.settings
+    for set_id in order.sets:
+        issue(db, settings, places.read_assignments(db, set_id=set_id, reference=order.reference))
+        # One lot of checks is enough for a page.
+        settings = settings.model_copy(update={"ui": settings.ui.model_copy(update=_NO_CHECKS)})
 
 
 def reconcile(project: Project, client: Platform) -> None:
@@ -117,7 +126,9 @@ def hit_inputs(project: Project) -> InputOf:
     @cache
     def input_of(order: Order) -> HitInput:
         with project.reading() as db:
-            targets = [target for id in order.sets for target in _shown(db, order, id)]
+            held = [_page_place(db, order, set_id) for set_id in order.sets]
+            targets = [target for place in held for target in asked(db, place).shown]
+            wording = wording_shown(db, held[0])
         if not targets:
             raise CefrlpError(
                 f"Every target of set {order.page_name} has been withdrawn since its HIT was "
@@ -126,14 +137,14 @@ def hit_inputs(project: Project) -> InputOf:
             )
         others = (w for id in order.sets for w in workers[id] if w.reference != order.reference)
         done_by = {worker.platform_id for worker in others} - {None}
-        return build_input(order.reference, order.page_name, targets, done_by)
+        return build_input(order.reference, order.page_name, targets, done_by, wording)
 
     return input_of
 
 
-def _shown(db: Connection, order: Order, set_id: int) -> list[Target]:
-    """For a HIT that is only quoted, and so holds no place yet, what one would be asked."""
-    place = holding.first_place(db, order, set_id) or places.Assignment(
+def _page_place(db: Connection, order: Order, set_id: int) -> places.Assignment:
+    """A HIT that is only quoted holds no place yet, so it gets one like those it would hold."""
+    return holding.first_place(db, order, set_id) or places.Assignment(
         id=0,
         set_id=set_id,
         annotator_id=None,
@@ -146,7 +157,6 @@ def _shown(db: Connection, order: Order, set_id: int) -> list[Target]:
         seconds=None,
         asked=candidates_to_ask(db, [set_id]).get(set_id),
     )
-    return asked(db, place).shown
 
 
 def _checked_quote(project: Project, client: Platform, request: Request) -> Quote:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from cefrlp.annotation import intake
 from cefrlp.annotation.form.answers import parse_answer, parse_state
 from cefrlp.annotation.intake import AnswerError
+from cefrlp.annotation.issuing import share_page
 from cefrlp.annotation.task import asked
 from cefrlp.settings import Settings
 from cefrlp.store import effort, ledger, places
@@ -151,6 +152,8 @@ def _hand_in(
     held = {"channel": order.platform, "reference": order.reference}
     alive = effort.with_targets(db, set(order.sets) - repeated)
     claimed = [places.claim(db, settings.annotation, id, who, **held) for id in sorted(alive)]
+    for place in claimed:
+        share_page(db, place)
     tasks = [(place, task) for place in claimed if (task := asked(db, place)).targets]
     if not tasks:
         raise AnswerError(

@@ -58,14 +58,20 @@ def review_one(db: Connection, submission: Submission) -> Review:
     else:
         complete = bool(stored) and not submission.problem
         reason = submission.problem or f"Set {order.page_name} is stored."
+    if failed := not order.sets and holding.failed_test(db, submission):
+        # A study that has no code for that pays them like anyone else.
+        complete, reason = not order.failures, "They failed the qualification test."
     if submission.status is Status.ACTIVE:
         proposal = Proposal.WAIT
     elif submission.status is Status.SUBMITTED:
         proposal = Proposal.APPROVE if complete else Proposal.LOOK
     elif submission.status in (Status.RETURNED, Status.TIMED_OUT) and stored:
         proposal, reason = Proposal.LOOK, f"{reason} That work is in use, and is not paid for."
+    elif submission.status in (Status.RETURNED, Status.TIMED_OUT) and failed:
+        proposal, reason = Proposal.LOOK, f"{reason} They left unpaid; a bonus can make up for it."
     else:
         proposal = Proposal.NONE
+    price = order.test_price if submission.status is Status.SCREENED_OUT else order.price
     return Review(
         platform=order.platform,
         submission=submission.remote_id,
@@ -74,7 +80,7 @@ def review_one(db: Connection, submission: Submission) -> Review:
         status=submission.status,
         proposal=proposal,
         reason=" ".join([reason, *_warnings(db, stored)]),
-        reward=order.price.reward / 100,
+        reward=price.reward / 100,
     )
 
 

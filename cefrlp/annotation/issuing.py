@@ -11,7 +11,7 @@ from cefrlp.settings import Settings
 from cefrlp.store.access import read_form_state
 from cefrlp.store.checks import add_checks, read_checks
 from cefrlp.store.places import Assignment, read_assignments
-from cefrlp.store.wordings import add_shown, read_shown
+from cefrlp.store.wordings import add_shown, read_shown, read_wordings
 
 
 def issue(
@@ -32,6 +32,13 @@ def issue(
     version, wording = wording_to_show(db)
     add_shown(db, ((id, version) for id in ids))
     return wording
+
+
+def wording_shown(db: Connection, place: Assignment) -> Wording:
+    """The wording that a place was first issued with, or else the current one."""
+    first = next((version for _, version in read_shown(db, [place.id])), None)
+    rows = (row for row in read_wordings(db) if first in (row.id, None))
+    return next((Wording(instructions=r.instructions, texts=r.texts) for r in rows), Wording())
 
 
 def share_page(db: Connection, place: Assignment) -> None:

@@ -103,6 +103,13 @@ class HitSettings(Section):
     sets_per_submission: int = Field(
         default=2, ge=1, description="Sets that a participant from Prolific or a panel does."
     )
+    failures_percent: float = Field(
+        default=25.0,
+        ge=0,
+        le=1000,
+        description="With a qualification test: how many people a study pays for failing it, for "
+        "each 100 that it wants. 0: whoever fails is paid the whole reward instead.",
+    )
     mturk: MTurkSettings = MTurkSettings()
     turkle: TurkleSettings = TurkleSettings()
     prolific: ProlificSettings = ProlificSettings()

@@ -34,6 +34,7 @@ def read_orders(db: Connection, **equal_to: object) -> list[Order]:
 
 def _order(id: int, created_at: float, reward: int, fee: int, **row: Any) -> Order:
     row |= {"platform": PlatformName(row["platform"]), "state": OrderState(row["state"])}
+    row["test_price"] = Price(reward=row.pop("test_reward"), fee=row.pop("test_fee"))
     row["other_sets"] = tuple(row["other_sets"])
     return Order(**row, price=Price(reward=reward, fee=fee))
 
@@ -41,6 +42,7 @@ def _order(id: int, created_at: float, reward: int, fee: int, **row: Any) -> Ord
 def save_order(db: Connection, order: Order) -> None:
     values = asdict(order)
     values |= values.pop("price")
+    values |= {f"test_{name}": cents for name, cents in values.pop("test_price").items()}
     if not db.execute(orders.update().filter_by(reference=order.reference).values(values)).rowcount:
         db.execute(orders.insert().values(**values, created_at=time.time()))
 
@@ -147,10 +149,15 @@ def waiting(order: Order, counts: Counter[Status]) -> int:
 
     A study offers a returned or rejected submission again; a HIT never does.
     """
-    if order.state is OrderState.CLOSED:
+    if order.state is OrderState.CLOSED or too_many_failed(order, counts):
         return 0
     used = (n for status, n in counts.items() if status.payable or not order.platform.sends_to_ui)
     return max(0, order.wanted - sum(used))
+
+
+def too_many_failed(order: Order, counts: Counter[Status]) -> bool:
+    """Whether a study has paid all the failures of the test that it allows for, and must stop."""
+    return 0 < order.failures <= counts[Status.SCREENED_OUT]
 
 
 def spending(db: Connection, settings: HitSettings) -> Spending:
@@ -161,6 +168,9 @@ def spending(db: Connection, settings: HitSettings) -> Spending:
         paid += order.price.total * own[Status.APPROVED]
         owed += order.price.total * (own[Status.ACTIVE] + own[Status.SUBMITTED])
         offered += order.price.total * waiting(order, own)
+        paid += order.test_price.total * own[Status.SCREENED_OUT]
+        if order.state is not OrderState.CLOSED:
+            offered += order.test_price.total * max(0, order.failures - own[Status.SCREENED_OUT])
     extra = select(func.sum(bonuses.c.amount + bonuses.c.fee)).select_from(
         bonuses.join(submissions).join(orders)
     )

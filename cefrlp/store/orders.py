@@ -1,5 +1,6 @@
 """The ledger's records: what is bought from a crowd platform, and what comes back."""
 
+import hashlib
 import math
 from dataclasses import dataclass
 from enum import StrEnum
@@ -38,6 +39,7 @@ class Status(StrEnum):
     TIMED_OUT = "timed out"
     SUBMITTED = "submitted"
     RETURNED = "returned"
+    SCREENED_OUT = "screened out"  # they failed the qualification test, and are paid for it
     REJECTED = "rejected"
     APPROVED = "approved"
 
@@ -65,6 +67,9 @@ class Price:
         return self.reward + self.fee
 
 
+_FREE = Price(reward=0, fee=0)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Order:
     """A HIT, whose submissions all do the same work, or a study, which deals its work out."""
@@ -84,6 +89,13 @@ class Order:
     sets_each: float = 1  # the work in a study's submission, in whole sets
     minutes: int = 0  # that a study's submission should take
     code: str = ""  # a study's completion code
+    test_price: Price = _FREE  # of a participant who fails the qualification test
+    failures: int = 0  # the most who are paid that
+
+    @property
+    def test_code(self) -> str:
+        """For whoever fails the test. It tells nothing of the completion code."""
+        return "T" + hashlib.sha256(self.code.encode()).hexdigest()[:7].upper()
 
     def minutes_allowed(self, settings: "HitSettings") -> int:
         return max(settings.minutes_allowed * math.ceil(self.sets_each), 4 * self.minutes)

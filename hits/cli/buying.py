@@ -251,6 +251,9 @@ def _buy(
         if study.link:
             print(f"Link, with the panel's own id in place of PARTICIPANT_ID: {study.link}")
             print(f"Completion code: {study.code}")
+            if study.test_reward:
+                pay = amount(study.test_reward, currency)
+                print(f"Code for a failed test, to be paid {pay}: {study.test_code}")
         elif study.waiting:
             print(
                 f"Study {study.id} wants {count(study.waiting, 'more participant')}. "
@@ -292,6 +295,9 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
         size = f" of about {order.minutes:,} min" * quote.platform.sends_to_ui
         bought = count(sum(purchase.more for purchase in quote.purchases), "submission")
         lines.append(f"  {bought}{size}, for {each} each")
+        if order.failures and not order.published:
+            each = amount(order.test_price.reward / 100, currency)
+            lines.append(f"  up to {order.failures:,} who fail the qualification test, {each} each")
         if not all(purchase.order.published for purchase in quote.purchases):
             lines.append(f"  {_terms(quote.pay, currency)}")
     if quote.unsent:

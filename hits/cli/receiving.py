@@ -65,13 +65,13 @@ def status(
     for order in found.orders:
         own = (order.id, "+".join(map(str, order.sets)) or None) if all_ else ()
         groups[order.platform, order.state, *own].append(order)
-    rows = []
+    rows, counts = [], _COUNTS + ("screened_out",) * any(o.test_code for o in found.orders)
     for key, orders in groups.items():
-        values = ([getattr(order, name) for order in orders] for name in _COUNTS)
+        values = ([getattr(order, name) for order in orders] for name in counts)
         sums = (None if set(some) == {None} else sum(filter(None, some)) for some in values)
         rows.append([*key, *([] if all_ else [len(orders)]), *sums])
     if rows:
-        names = ["platform", "state", *(("id", "set") if all_ else ("orders",)), *_COUNTS]
+        names = ["platform", "state", *(("id", "set") if all_ else ("orders",)), *counts]
         print_table([name.replace("_", " ").capitalize() for name in names], rows)
     else:
         print("Nothing has been published. Start with: cefrlp hits plan")
@@ -86,6 +86,8 @@ def status(
     for order in found.orders:
         if order.link and order.state is OrderState.OPEN:
             print(f"Panel link: {order.link} (code {order.code})")
+            if order.test_code:
+                print(f"Code for a failed test: {order.test_code}")
     if any(order.state is OrderState.PLANNED for order in found.orders):
         notice("A run was interrupted. Run it again to finish, or cancel with: cefrlp hits close")
     for problem in found.problems:

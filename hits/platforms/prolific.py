@@ -38,7 +38,7 @@ _STATUSES = {
     "PARTIALLY APPROVED": Status.APPROVED,
     "REJECTED": Status.REJECTED,
     "RETURNED": Status.RETURNED,
-    "SCREENED OUT": Status.RETURNED,
+    "SCREENED OUT": Status.SCREENED_OUT,
     "TIMED OUT": Status.TIMED_OUT,
 }
 
@@ -216,6 +216,11 @@ class Prolific(Platform):
     def _study(self, order: Order, earlier: Sequence[Order]) -> dict[str, Any]:
         hits = self.settings.hits
         review = [{"action": "MANUALLY_REVIEW"}]
+        codes: list[object] = [{"code": order.code, "code_type": "COMPLETED", "actions": review}]
+        if order.failures:
+            payment = {"fixed_screen_out_reward": order.test_price.reward, "slots": order.failures}
+            pay = [{"action": "FIXED_SCREEN_OUT_PAYMENT", **payment}]
+            codes.append({"code": order.test_code, "code_type": "FIXED_SCREENOUT", "actions": pay})
         shortest = math.ceil(2 + 2 * order.minutes + 2 * math.sqrt(order.minutes))  # its own rule
         filters = self._filters()
         if barred := [study.remote_id for study in earlier]:
@@ -230,7 +235,7 @@ class Prolific(Platform):
             "estimated_completion_time": order.minutes,
             "maximum_allowed_time": max(order.minutes_allowed(hits), shortest),
             "reward": order.price.reward,
-            "completion_codes": [{"code": order.code, "code_type": "COMPLETED", "actions": review}],
+            "completion_codes": codes,
             "device_compatibility": ["desktop", "tablet"],
             "submissions_config": {"max_submissions_per_participant": 1},
             "filters": filters,

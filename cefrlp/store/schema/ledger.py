@@ -35,6 +35,10 @@ orders = Table(
     Column("sets_each", Double, nullable=False),
     Column("minutes", Integer, nullable=False),
     Column("code", Text, nullable=False),
+    # What a study pays someone who fails the qualification test, and for how many at most.
+    Column("test_reward", Integer, nullable=False),
+    Column("test_fee", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
 )
 

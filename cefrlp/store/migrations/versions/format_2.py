@@ -91,6 +91,8 @@ def _bookmarks() -> None:
 def _ledger() -> None:
     _add("submissions", sa.Column("deadline", sa.Double))
     _add("orders", _required("other_sets", sa.JSON, "[]"), _required("share", sa.Double, "1"))
+    for name in ("test_reward", "test_fee", "failures"):
+        _add("orders", _required(name, sa.Integer, "0"))
     # SQLite cannot change a column's type.
     op.execute("UPDATE orders SET share = sets_each")
     op.execute("ALTER TABLE orders DROP COLUMN sets_each")

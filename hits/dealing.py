@@ -66,8 +66,13 @@ def _unfilled(
     most: int,
 ) -> float:
     left = dict(sorted(missing.items()))
+    most_missing = max(missing.values(), default=0)
     for to_come in range(count, 0, -1):
-        for id in choose(left, weights.__getitem__, sets_each, to_come, most=most):
+        # Until a set can be urgent, `choose` looks no further than this.
+        near = None if to_come <= most_missing else _SETS_TRIED + math.ceil(sets_each)
+        for id in choose(
+            dict(islice(left.items(), near)), weights.__getitem__, sets_each, to_come, most=most
+        ):
             left[id] -= 1
             if not left[id]:
                 del left[id]

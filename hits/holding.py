@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -69,17 +69,15 @@ def checks_in_a_set(db: Connection, settings: Settings, platform: PlatformName) 
     return min(settings.ui.gold_checks, count_gold(db)) + settings.ui.checks * platform.sends_to_ui
 
 
-def weigher(db: Connection, settings: Settings, platform: PlatformName) -> Callable[[int], float]:
-    """Gives the work in a place that is dealt in a set now, as a share of the whole set's."""
-    checks = checks_in_a_set(db, settings, platform)
-
-    @cache
-    def weight(set_id: int) -> float:
-        if (narrowed := candidates_to_ask(db, [set_id]).get(set_id)) is None:
-            return 1
-        return (len(narrowed) + checks) / (len(set_columns(db, [set_id])[set_id][1]) + checks)
-
-    return weight
+def weights(
+    db: Connection, settings: Settings, platform: PlatformName, set_ids: Collection[int]
+) -> dict[int, float]:
+    """The work in a place that is dealt now in each set, as a share of the whole set's."""
+    checks, narrowed = checks_in_a_set(db, settings, platform), candidates_to_ask(db, set_ids)
+    return dict.fromkeys(set_ids, 1.0) | {
+        set_id: (len(narrowed[set_id]) + checks) / (len(whole) + checks)
+        for set_id, (_, whole) in set_columns(db, narrowed).items()
+    }
 
 
 def share_of(db: Connection, submission: Submission) -> Share:
@@ -104,7 +102,7 @@ def deal(db: Connection, settings: Settings, submission: Submission, annotator: 
         most = cap - sum(place.state != places.State.RELEASED for place in earlier)
     chosen = dealing.choose(
         {set_id: len(some) for set_id, some in held.items()},
-        weigher(db, settings, order.platform),
+        cache(lambda set_id: weights(db, settings, order.platform, [set_id])[set_id]),
         order.sets_each,
         1 + ledger.waiting_now(db, order),
         most=most,

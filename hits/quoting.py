@@ -157,8 +157,9 @@ class _Buyer:
         self._study = own[-1] if own and not own[-1].sets else None
         if self._study and self._study.state is OrderState.OPEN:
             self._held = Counter(place.set_id for place in holding.held_places(db, self._study))
-            weight = holding.weigher(db, self._client.settings, self._client.name)
-            self._weights = {set_id: weight(set_id) for set_id in self._held}
+            self._weights = holding.weights(
+                db, self._client.settings, self._client.name, self._held
+            )
             self._waiting = ledger.waiting_now(db, self._study)
         else:
             self._study = None

@@ -77,11 +77,11 @@ def _reserve(db: Connection, project: Project, folder: Path, sets: int | None) -
     # A site asks for one number of assignments for a whole batch.
     most = max(need.places for need in wanted)
     wanted = [need for need in wanted if need.places == most][:sets]
-    made = []
-    for purchase in pricing.Pricer(db, connect(PlatformName.BATCH, project.settings)).new_orders(
-        wanted
-    ):
-        # The reward is set on the site; it counts against the budget once results name it.
-        made.append(replace(purchase.order, remote_id=str(folder.resolve()), charged=False))
-        publishing.commit(db, project, replace(purchase, order=made[-1]))
-    return made
+    pricer = pricing.Pricer(db, connect(PlatformName.BATCH, project.settings))
+    # The reward is set on the site; it counts against the budget once results name it.
+    purchases = [
+        replace(p, order=replace(p.order, remote_id=str(folder.resolve()), charged=False))
+        for p in pricer.new_orders(wanted)
+    ]
+    publishing.commit(db, project.settings, PlatformName.BATCH, purchases)
+    return [purchase.order for purchase in purchases]

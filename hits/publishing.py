@@ -4,7 +4,7 @@ Orders go into the ledger, with their places, before any is sent. A run that die
 orders; the next asks the platform which of them it has, and sends only the others.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -18,6 +18,7 @@ from cefrlp.curation import money
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import track
 from cefrlp.project import Project
+from cefrlp.settings import Settings
 from cefrlp.store import ledger, places
 from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.orders import Order, OrderState, PlatformName
@@ -57,8 +58,7 @@ def publish(
         with project.writing() as db:
             # People may have taken places in the UI while the question waited.
             quote = quoting.quote(db, client, request, most=agreed.new_cost)
-            for purchase in quote.purchases:
-                commit(db, project, purchase)
+            commit(db, project.settings, platform, quote.purchases)
         _send(project, client)
     return replace(quote, account=account, own_cost=agreed.own_cost)
 
@@ -75,20 +75,20 @@ def sign_in(client: Platform) -> Account:
     return account
 
 
-def commit(db: Connection, project: Project, purchase: Purchase) -> None:
-    """Write an order down, and hold its places."""
-    order = purchase.order
-    for set_id, count in purchase.places.items():
-        held = {"channel": order.platform, "reference": order.reference}
-        places.reserve(db, project.settings.annotation, set_id, count, **held)
-    ledger.save_order(db, order)
-    if order.published:  # its page is out, with the checks and the wording that it had
-        return
-    settings = project.settings
-    for set_id in order.sets:
-        issue(db, settings, places.read_assignments(db, set_id=set_id, reference=order.reference))
-        # One lot of checks is enough for a page.
-        settings = settings.model_copy(update={"ui": settings.ui.model_copy(update=_NO_CHECKS)})
+def commit(
+    db: Connection, settings: Settings, platform: PlatformName, purchases: Sequence[Purchase]
+) -> None:
+    """Write orders down, and hold their places."""
+    wanted = [(id, count, p.order.reference) for p in purchases for id, count in p.places.items()]
+    places.reserve_all(db, settings.annotation, wanted, channel=platform)
+    # One lot of checks is enough for a page that several sets share.
+    no_checks = settings.model_copy(update={"ui": settings.ui.model_copy(update=_NO_CHECKS)})
+    for order in (purchase.order for purchase in purchases):
+        ledger.save_order(db, order)
+        # A page that is out keeps the checks and the wording that it has.
+        for set_id in () if order.published else order.sets:
+            page = places.read_assignments(db, set_id=set_id, reference=order.reference)
+            issue(db, settings if set_id == order.set_id else no_checks, page)
 
 
 def reconcile(project: Project, client: Platform) -> None:

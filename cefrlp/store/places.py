@@ -6,6 +6,7 @@ inside `Project.writing`, where writers take turns.
 """
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -243,18 +244,37 @@ def reserve(
     channel: str,
     reference: str,
 ) -> None:
-    """Reserve places for whoever takes a HIT. They hold until submitted or released.
+    """Reserve places for whoever takes a HIT. They hold until submitted or released."""
+    reserve_all(db, settings, [(set_id, count, reference)], channel=channel)
+
+
+def reserve_all(
+    db: Connection,
+    settings: AnnotationSettings,
+    wanted: Sequence[tuple[int, int, str]],
+    *,
+    channel: str,
+) -> None:
+    """`reserve` for each set, count and reference at once.
 
     All of a set's places under one reference are asked the same, since they share a page.
     """
-    if count > (free := _free(db, settings, set_id)):
-        raise CefrlpError(f"Set {set_id} has {free} free places, not {count}.")
-    open_sets(db, settings, [set_id])
-    place = {"set_id": set_id, "channel": channel, "reference": reference}
-    earlier = read_assignments(db, **place)
-    asked = earlier[0].asked if earlier else candidates_to_ask(db, [set_id]).get(set_id)
-    held = {"state": State.RESERVED, "reserved_at": time.time(), "asked": asked}
-    insert_all(db, assignments, [place | held] * count)
+    set_ids = sorted({set_id for set_id, _, _ in wanted})
+    counts = count_places(db, settings, set_ids[0] if len(set_ids) == 1 else None)
+    free = Counter({places.set_id: places.free for places in counts})
+    open_sets(db, settings, set_ids)
+    a, anew = assignments.c, candidates_to_ask(db, set_ids)
+    query = select(a.set_id, a.reference, a.asked).filter_by(channel=channel).order_by(a.id.desc())
+    rows = (row for some in batches(set_ids) for row in db.execute(query.where(a.set_id.in_(some))))
+    first = {(set_id, reference): asked for set_id, reference, asked in rows}
+    held, new = {"channel": channel, "state": State.RESERVED, "reserved_at": time.time()}, []
+    for set_id, count, reference in wanted:
+        if count > free[set_id]:
+            raise CefrlpError(f"Set {set_id} has {free[set_id]} free places, not {count}.")
+        free[set_id] -= count
+        asked = first.get((set_id, reference), anew.get(set_id))
+        new += [{"set_id": set_id, "reference": reference, "asked": asked, **held}] * count
+    insert_all(db, assignments, new)
 
 
 def claim(

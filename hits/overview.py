@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cefrlp.annotation.task import next_rounds
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.store import ledger
@@ -39,7 +40,10 @@ class Standing:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overview:
+    """`to_top_up` counts the published sets that lack places now, as for a second round."""
+
     orders: list[Standing]
+    to_top_up: int
     currency: str
     budget: float
     paid: float
@@ -63,6 +67,8 @@ def overview(
     with project.reading() as db:
         orders = [o for o in ledger.read_orders(db) if platform in (None, o.platform)]
         counts = ledger.status_counts(db)
+        begun = ledger.sets_under(db, {order.reference for order in orders})
+        due = len(next_rounds(db, project.settings.annotation, begun)) if begun else 0
         spending = ledger.spending(db, project.settings.hits)
         problems += [
             f"The bonus of {b.amount / 100:.2f} for {b.remote_id} ({b.reason!r}) was interrupted; "
@@ -98,6 +104,7 @@ def overview(
         )
     return Overview(
         orders=standings,
+        to_top_up=due,
         currency=project.settings.hits.currency,
         budget=spending.budget / 100,
         paid=spending.paid / 100,

@@ -88,6 +88,10 @@ def status(
             print(f"Panel link: {order.link} (code {order.code})")
             if order.test_code:
                 print(f"Code for a failed test: {order.test_code}")
+    if found.to_top_up:
+        batches = all(order.platform is PlatformName.BATCH for order in found.orders)
+        step = "batch NEW_FOLDER" if batches else "top-up"
+        print(f"For {count(found.to_top_up, 'published set')} lacking places: cefrlp hits {step}")
     if any(order.state is OrderState.PLANNED for order in found.orders):
         notice("A run was interrupted. Run it again to finish, or cancel with: cefrlp hits close")
     for problem in found.problems:

@@ -98,6 +98,8 @@ def test_a_prolific_participant_in_the_browser(curator, prolific, page):
         assert link.get_attribute("href").endswith(f"?cc={code}")
         page.goto(f"{server.url}/?{urlencode(query | {'PROLIFIC_PID': 'f' * 24})}")
         page.get_by_text("This link is not valid").wait_for()
+        hits.configure("ui", public_url=server.url)
+        assert f"A UI answers at {server.url}" in hits("check", code=1).out
     prolific.leave(query)
     assert hits.places("submitted") == [1, 1, 0]
     assert hits.proposals() == {query["SESSION_ID"]: "approve"}

@@ -36,6 +36,8 @@ def test_hits_go_out_in_two_rounds_and_short_ones_share_a_page(curator, mturk):
     on_mturk(mturk, ["A1"])
     assert hits.json("top-up", "--yes")["places"] == 0
     on_mturk(mturk, ["A2"])
+    hits("collect")
+    assert "For 3 published sets lacking places: cefrlp hits top-up" in hits("status").out
     assert [hits.json("top-up", "--yes")["places"] for _ in range(2)] == [9, 0]
     # The first round took 5 s a judgment, which sets the pay of the second.
     assert offers(mturk)[3:] == [("1+2", 10, 3, "0.17"), ("3", 5, 3, "0.09")]

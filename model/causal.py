@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from transformers.modeling_outputs import CausalLMOutputWithPast
 
 from cefrlp.errors import CefrlpError, PromptRefusedError
 from cefrlp.lexicon.inflection import substitute
@@ -19,6 +20,8 @@ from .encoder.checkpoints import load_causal_model
 
 _WINDOW = 300  # characters on each side of a candidate
 _BATCH = 16
+# What transformers calls the state of a reading, which changed within version 5.
+_STATE = "cache" if "cache" in CausalLMOutputWithPast.__dataclass_fields__ else "past_key_values"
 
 
 class LocalModel:
@@ -100,8 +103,8 @@ class _Writer:
         if ids[: len(self._read)] != self._read or len(ids) == len(self._read):
             self._read, self._state = [], None
         new = torch.tensor([ids[len(self._read) :]], device=self._model.device)
-        output = self._model(new, past_key_values=self._state, use_cache=True, logits_to_keep=1)
-        self._read, self._state = list(ids), output.past_key_values
+        output = self._model(new, use_cache=True, logits_to_keep=1, **{_STATE: self._state})
+        self._read, self._state = list(ids), output[_STATE]
         logits: torch.Tensor = output.logits[0, -1]
         return logits
 
@@ -147,9 +150,9 @@ class LikelihoodRanker:
             rests = [torch.tensor(row[shared:]) for row in rows[first : first + _BATCH]]
             # (rows, tokens), padded on the right, where a causal model never looks.
             ids = torch.nn.utils.rnn.pad_sequence(rests, True, -100).to(device)
-            state = self._model(start, use_cache=True, logits_to_keep=1).past_key_values
+            state = self._model(start, use_cache=True, logits_to_keep=1)[_STATE]
             state.batch_repeat_interleave(len(ids))
-            logits = self._model(ids.clamp(min=0), past_key_values=state).logits
+            logits = self._model(ids.clamp(min=0), **{_STATE: state}).logits
             for own, wanted in zip(logits[:, :-1], ids[:, 1:], strict=True):
                 loss = torch.nn.functional.cross_entropy(own.float(), wanted, reduction="sum")
                 scores.append(-float(loss))

@@ -102,6 +102,8 @@ def _score(row: Row) -> float:
     try:
         return row.number("score")
     except InputError:
+        if not row["candidate"]:
+            raise row.error("this row has no candidate and no score; remove it.") from None
         found = repr(row["score"]) if row["score"] else "missing"
         raise row.error(
             f"the score of {row['candidate']!r} for target {row.id('target')} is {found}; "

@@ -5,6 +5,7 @@ from cefrlp.annotation.work import next_work
 from cefrlp.errors import CefrlpError
 from cefrlp.records import AnnotatorKind
 from cefrlp.store.annotators import add_annotator
+from cefrlp.store.history import read_events
 from cefrlp.store.places import count_places
 from tests.projects import make_project
 
@@ -62,3 +63,16 @@ def test_the_command_prints_links_and_stores_no_token(tmp_path, cli):
     assert cli("invite", "--list", "-p", tmp_path).out == "[b]ann\tannotator\nopen\topen\n"
     assert "Name someone" in cli("invite", "-p", tmp_path, code=1).err
     assert "cannot be open" in cli("invite", "--open", "--curator", "-p", tmp_path, code=1).err
+
+
+def test_a_name_may_have_joiners_and_is_one_person_without_them(tmp_path):
+    project = make_project(tmp_path)
+    first = join(project, "\u200fعلی\u200cرضا")
+    assert first.name == "علی\u200cرضا"
+    with pytest.raises(CefrlpError, match="is taken"):
+        join(project, "علیرضا")
+    with pytest.raises(CefrlpError, match="is no name"):
+        join(project, "\u200c")
+    join(project, "Maria", beside=[first.token, "unknown"])
+    with project.reading() as db:
+        assert read_events(db)[-1].details == {"name": "Maria", "others": [first.name]}

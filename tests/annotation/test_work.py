@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from cefrlp.annotation.form.answers import parse_state
+from cefrlp.annotation.form.merging import edited
 from cefrlp.annotation.intake import AnswerError, ConflictError
 from cefrlp.annotation.onboarding import Step, consent_text, record_step, steps_left
 from cefrlp.annotation.work import Reason, next_work, save_state, submit_work
@@ -126,6 +127,33 @@ def test_drafts_from_two_devices_are_merged(make):
     save_state(project, ann, begun(work, "0-0-", revision=2, comments={f"{key}.2": "odd"}))
     draft = next_work(project, ann).state
     assert (draft.labels, draft.comments) == ({key: "210-"}, {f"{key}.2": "odd"})
+
+
+def test_a_submit_takes_in_what_another_device_changed_later(make):
+    project = make(1)
+    [ann] = people(project, 1)
+    work = next_work(project, ann)
+    key, laptop = work.payload["targets"][0]["key"], begun(work, "----")
+    assert save_state(project, ann, laptop) and next_work(project, ann).state is None
+    for click in range(40):
+        laptop = edited(laptop, f"label:{key}.{click % 4}", 2, 1000 + click)
+    phone = save_state(project, ann, laptop)
+    save_state(project, ann, edited(phone, f"label:{key}.0", 0, 2000))
+    submit_work(project, ann, edited(laptop, f"label:{key}.1", 1, 3000))
+    assert [count(project, judgments, label=label) for label in (0, 1, 2)] == [1, 1, 2]
+
+
+def test_a_set_that_was_begun_offline_in_time_can_be_finished_late(make):
+    project = make(1, annotation=TWO)
+    ann, bob, *others = people(project, 4)
+    work = next_work(project, ann)
+    next_work(project, bob)
+    change(project, assignments.update().values(expires_at=100))
+    for person in others:
+        next_work(project, person)
+    blank, cell = begun(work, "----"), f"label:{work.payload['targets'][0]['key']}.0"
+    assert save_state(project, ann, edited(blank, cell, 2, 99_000))
+    assert save_state(project, bob, edited(blank, cell, 2, 101_000)) is None
 
 
 def test_a_set_is_stored_whole_once_and_only_by_its_holder(make):

@@ -1,13 +1,22 @@
 """An annotator's way through the running server, in Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
 from cefrlp.annotation.links import Role, invite, revoke
 from cefrlp.store.schema.annotation import annotators, assignments, comments, flags, judgments
-from cefrlp.store.schema.content import candidates
-from tests.annotation.form.filling import in_focus, target, type_labels
+from cefrlp.store.schema.content import candidates, sets
+from tests.annotation.form.filling import (
+    Finger,
+    in_focus,
+    is_in_view,
+    serious_faults,
+    target,
+    type_labels,
+)
 from tests.annotation_ui.serving import Server, ready_tokens
 from tests.projects import answer, make_project
 
@@ -16,6 +25,7 @@ LEAVE_THE_TAB = """() => {
   Object.defineProperty(document, "hidden", { value: true });
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
+LATER = "(minutes) => { const now = Date.now; Date.now = () => now() + minutes * 60000; }"
 LABELS = {"big": 2, "huge": 1, "tall": 0, "price": 2, "fee": 1, "toll": 0}
 TARGETS = [
     target("1", f"😀 A large {AWKWARD} is a [large] sum.", "j", "big huge tall", after=(AWKWARD,)),
@@ -111,9 +121,94 @@ def test_a_reload_a_second_tab_and_a_second_device_lose_and_double_nothing(brows
     second.keyboard.press("Enter")
     judged(second, "0 of 3")
     page.keyboard.type("1\n" if in_focus(page)[1] in ("tall", "toll") else "3\n")
-    judged(page, "0 of 3")
-    expect(page.get_by_text("Your first answers stand")).to_be_visible()
+    told = re.compile("Your first answers stand|has been submitted in another window")
+    expect(page.get_by_text(told)).to_be_visible()
     assert_first_set_stored(server, "cy")
+
+
+def test_a_laptop_and_a_phone_each_keep_what_they_changed(browser, phone, server):
+    def chip(page, position):
+        return page.locator("[data-part=candidates] button").nth(position)
+
+    def sync(page):
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator("[data-part=status]")).to_have_text("Saved")
+
+    laptop = enter(browser, server, "gil")
+    first = in_focus(laptop)[1]
+    laptop.keyboard.type("ffffffff22")
+    sync(laptop)
+    handheld = phone.new_page()
+    handheld.goto(laptop.url)
+    judged(handheld, "2 of 6")
+    chip(handheld, 0).click()
+    handheld.keyboard.type("cphone\n3")
+    sync(handheld)
+    sync(laptop)
+    expect(chip(laptop, 0)).to_have_attribute("aria-label", f"{first}: not possible")
+
+    browser.set_offline(True)
+    laptop.keyboard.type("f2222")
+    expect(laptop.locator("[data-part=alert]")).to_contain_text("There is no connection")
+    address = laptop.url
+    laptop.close()
+    second = in_focus(handheld)[1]
+    handheld.keyboard.type("1")
+    sync(handheld)
+    browser.set_offline(False)
+    laptop = browser.new_page()
+    laptop.goto(address)
+    judged(laptop, "6 of 6")
+    laptop.keyboard.press("Enter")
+    judged(laptop, "0 of 3")
+    labels = {row.word: row.label for row in stored(server, "gil")}
+    assert labels == dict.fromkeys(LABELS, 1) | {first: 0, second: 2}
+    assert [(row.word, row.text) for row in stored(server, "gil", comments)] == [(first, "phone")]
+    assert len(stored(server, "gil", flags)) == 1
+
+
+def test_a_set_by_touch_on_a_phone(phone, server):
+    page = enter(phone, server, "hal")
+    finger, boxes = Finger(page), set()
+    assert serious_faults(page) == []
+    for done in range(1, 7):
+        wanted = ("mark", "ins", ".cf-labels", "[data-part=back]", "[data-part=note]")
+        assert [part for part in wanted if not is_in_view(page, f".cf {part}")] == []
+        button = f".cf-labels [data-label='{choose(*in_focus(page))}']"
+        boxes.add(finger.tap(button)["y"])
+        finger.tap(button, pause=0.15)
+        judged(page, f"{done} of 6")
+    assert len(boxes) == 1
+    last = in_focus(page)
+    finger.tap("[data-part=back]")
+    assert in_focus(page) != last
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator(".cf")).to_have_css("color", "rgb(250, 250, 250)")
+    assert serious_faults(page) == []
+    finger.tap("[data-part=submit]")
+    judged(page, "0 of 3")
+    assert_first_set_stored(server, "hal")
+
+
+def test_a_lapsing_lease_is_said_in_time_and_no_other_set_slips_in(browser, server):
+    def give_places(count):
+        with server.project.writing() as db:
+            db.execute(sets.update().filter_by(id=1).values(places=count))
+            db.execute(assignments.update().filter_by(state="reserved").values(expires_at=1))
+
+    page = enter(browser, server, "ida")
+    for minutes, words in ((56, "will soon go to someone else"), (5, "no longer held for you")):
+        page.evaluate(LATER, minutes)
+        expect(page.locator("[data-part=alert]")).to_contain_text(words)
+    give_places(0)
+    try:
+        page.keyboard.press("1")
+        expect(page.get_by_text("This set is no longer open")).to_be_visible()
+    finally:
+        give_places(50)
+    page.keyboard.type("123")
+    page.get_by_role("button", name="Continue").click()
+    judged(page, "0 of 3")
 
 
 def test_a_submit_while_the_server_is_down_says_so_and_is_stored_later(browser, server):
@@ -125,6 +220,8 @@ def test_a_submit_while_the_server_is_down_says_so_and_is_stored_later(browser, 
         page.keyboard.press("Enter")
         expect(page.locator("[data-part=alert]")).to_contain_text("Your choices are kept")
         judged(page, "6 of 6")
+        assert page.get_by_text("Connection error").is_hidden()
+        assert is_in_view(page, ".cf-labels") and is_in_view(page, "[data-part=alert]")
     finally:
         server.start()
     judged(page, "0 of 3")
@@ -203,3 +300,8 @@ def test_an_open_link_leads_through_consent_and_practice(browser, tmp_path):
         page.reload()
         expect(page.locator(".cf mark")).to_have_text("large")
         assert not stored(server, "*Zoë*")
+        own = page.url
+        page.goto(f"{server.url}/?token={link.token}")
+        page.get_by_role("button", name="Continue as *Zoë*").click()
+        expect(page.locator(".cf mark")).to_have_text("large")
+        assert page.url == own

@@ -76,7 +76,7 @@ function mountForm(root, payload, host) {
   const firstBlank = () => items.findIndex((item) => labelOf(item) === null);
   const isLocked = () => Boolean(host.preview) || sending;
   const warnings = {};
-  let at = 0, shown = null, sending = false, clicked = null;
+  let at = 0, shown = null, sending = false, clicked = null, tallest = 0, width = innerWidth;
 
   // Storage may be full, or barred in a frame; the form works without it.
   function stored(use) {
@@ -132,6 +132,8 @@ function mountForm(root, payload, host) {
       item.chip = element("button", { type: "button", onclick: () => go(items.indexOf(item)) })
     )));
     if (shown) part.context.animate({ backgroundColor: ["#f5b80044", "#f5b80000"] }, 600);
+    tallest = 0;
+    drawItem(target.items.reduce((a, b) => (b.form.length > a.form.length ? b : a)));
   }
 
   function drawItem({ target, form, mend }) {
@@ -140,6 +142,16 @@ function mountForm(root, payload, host) {
     const values = { candidate: english(form), word: english(target.word), kind };
     part.question.replaceChildren(...filledIn(texts, "question", values));
     part.sentence.replaceChildren(mended(target.left, mend), element("ins", {}, form), target.right);
+    // The longest version holds the height, so that the question stays where the eye is.
+    part.ask.style.height = "";
+    tallest = Math.max(tallest, part.ask.getBoundingClientRect().height);
+    if (tallest) part.ask.style.height = tallest + "px";
+  }
+
+  function onResize() {
+    if (innerWidth !== width) [width, tallest] = [innerWidth, 0];
+    if (!tallest) drawItem(shown);
+    keepInView();
   }
 
   function draw() {
@@ -277,7 +289,7 @@ function mountForm(root, payload, host) {
   function unmount() {
     removeEventListener("keydown", onKey, true);
     removeEventListener("storage", onStorage);
-    removeEventListener("resize", keepInView);
+    removeEventListener("resize", onResize);
   }
 
   Object.assign(form, { lang: texts.language, dir: rtl ? "rtl" : "ltr" });
@@ -307,7 +319,7 @@ function mountForm(root, payload, host) {
   part.comment.onblur = () => (part.comment.hidden = !part.comment.value);
   addEventListener("keydown", onKey, true);
   addEventListener("storage", onStorage);
-  addEventListener("resize", keepInView);
+  addEventListener("resize", onResize);
   draw();
   stored((storage, key) => merge(JSON.parse(storage.getItem(key))));
   if (host.preview) actions.help();

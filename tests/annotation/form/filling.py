@@ -1,5 +1,7 @@
 """Fills the form in, as data or at the keyboard."""
 
+import time
+
 from cefrlp.annotation.form.answers import parse_answer, parse_state
 from cefrlp.annotation.task import Task
 from cefrlp.records import Candidate, Pos, Target
@@ -46,6 +48,43 @@ def filled(payload, choose=lambda word, candidate: 2, **fields):
         for target in payload["targets"]
     }
     return {"format": 1, "set": payload["set"], "revision": 1, "labels": labels} | fields
+
+
+def serious_faults(page):
+    """What axe-core finds serious or critical in a page, as each rule with its first element."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = Axe().run(page).response["violations"]
+    grave = (one for one in found if one["impact"] in ("serious", "critical"))
+    return [(one["id"], one["nodes"][0]["html"]) for one in grave]
+
+
+def is_in_view(page, selector):
+    """Whether an element lies inside the window, with nothing over its middle."""
+    return page.locator(selector).evaluate(
+        """(node) => [...node.getClientRects()].every(({ left, top, right, bottom }) =>
+          left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight
+          && node.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2)))"""
+    )
+
+
+class Finger:
+    """Taps a touch screen. Each tap states its own time, so a slow machine changes nothing."""
+
+    def __init__(self, page):
+        self.page, self.screen, self.clock = page, page.context.new_cdp_session(page), time.time()
+
+    def tap(self, selector, pause=1.0):
+        box = self.page.locator(selector).bounding_box()
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        self.page.evaluate("window.tapped = new Promise(r => addEventListener('click', r)), 0")
+        self.clock += pause
+        for kind, points in (("touchStart", [point]), ("touchEnd", [])):
+            self.clock += 0.03
+            touch = {"type": kind, "touchPoints": points, "timestamp": self.clock}
+            self.screen.send("Input.dispatchTouchEvent", touch)
+        self.page.evaluate("tapped.then(() => 0)")
+        return box
 
 
 def in_focus(page):

@@ -61,7 +61,7 @@ class Job:
                     stderr=err,
                     env=os.environ | {REPORT: "1", "PYTHONIOENCODING": "utf-8"},
                 )
-            self.began, _jobs[project.id] = time.monotonic(), self
+            self.began, _jobs[project.id] = time.time(), self
         with suppress(AttributeError, OSError):  # Windows has no such call
             os.setpriority(os.PRIO_PROCESS, self._process.pid, _NICENESS)
 

@@ -24,6 +24,8 @@ def show(project: Project) -> None:
     sums = {"Budget": spent.budget, "Paid": spent.paid, "Owed": spent.owed}
     sums |= {"On offer": spent.offered, "Left": spent.left}
     figures({name: amount(cents) for name, cents in sums.items()})
+    if not spent.budget:
+        st.caption("Nothing can be spent until `budget` is set under `[hits]` in cefrlp.toml.")
 
     st.subheader("To finish the sets that there are")
     figures(

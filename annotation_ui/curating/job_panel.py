@@ -24,7 +24,7 @@ def show_job(project: Project) -> None:
                 st.rerun()
             return
         if report := job.report():
-            note(" ".join([_summary(job.command, report), *job.notices()]))
+            note(" ".join([_summary(job, report), *job.notices()]))
         elif job.stopped:
             note(f"You stopped {job.command}.")
         else:
@@ -47,20 +47,23 @@ def _progress(job: Job) -> None:
         st.rerun()
     text, done, total = job.progress()
     count = f": {done:,} of {total:,}" if total else ""
-    st.text(f"{text}{count} ({time.monotonic() - job.began:,.0f} s). You may leave this page.")
+    st.text(f"{text}{count} ({time.time() - job.began:,.0f} s). You may leave this page.")
     st.progress(min(1.0, done / total) if total else 0)
 
 
-def _summary(command: str, report: dict[str, Any]) -> str:
+def _summary(job: Job, report: dict[str, Any]) -> str:
     def count(noun: str) -> str:
         return counted(report[f"{noun}s"], noun)
 
-    if command == "extract":
+    if job.command == "extract":
         return f"Added {count('sentence')}. Next, select targets from them."
-    if command == "recut":
+    if job.command == "recut":
         return f"Cut {count('target')} again. They now have {count('candidate')}."
-    if command == "export":
-        return f"The release has {count('target')} in {count('set')}. Licence: {report['licence']}."
+    if job.command == "export":
+        return (
+            f"The release has {count('target')} in {count('set')}. Licence: {report['licence']}. "
+            f"It holds the work as of {time.strftime('%Y-%m-%d %H:%M', time.gmtime(job.began))} UTC."
+        )
     return (
         f"Added {count('target')} with {count('candidate')}. "
         f"The drafts now fill {count('set')}. Next, vet them."

@@ -1,7 +1,6 @@
 """Inviting people, and revoking their links."""
 
 from collections import Counter
-from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -57,7 +56,7 @@ def _url(project: Project, invitation: Invitation) -> str:
     """Where no public address is set, the one that the curator came by is known to work."""
     if project.settings.ui.public_url != UiSettings().public_url or not st.context.url:
         return invitation.url
-    return urlsplit(st.context.url)._replace(query=f"token={invitation.token}").geturl()
+    return f"{st.context.url.rstrip('/')}/?token={invitation.token}"
 
 
 def _revoke(project: Project) -> None:

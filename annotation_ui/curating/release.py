@@ -31,5 +31,5 @@ def show(project: Project) -> None:
             job.start(project, [job.path("release.zip")])
         except CefrlpError as error:
             outcome(str(error), bad=True)
-    bars("Candidates by weight", result.weights)
+    bars("Candidates by weight", {f"Weight {it}": n for it, n in result.weights.items()})
     show_job(project)

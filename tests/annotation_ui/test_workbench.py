@@ -1,5 +1,6 @@
 """Vet and Disputes in Chromium, against a real server."""
 
+import signal
 from dataclasses import replace
 
 import pytest
@@ -111,6 +112,18 @@ def test_twenty_targets_are_vetted_by_keyboard_and_none_is_skipped(browser, serv
     assert press(page, "Enter") == 7
     assert press(page, "ArrowRight") == 7  # and the bookmark is written by now
     assert current(open_page(browser, server, "page=vet")) == 7
+
+
+def test_an_action_outlasts_a_restart_of_the_server(browser, server):
+    page = open_page(browser, server, "page=disputes&target=2")
+    assert current(page) == 2
+    server.process.send_signal(signal.SIGSTOP)
+    page.keyboard.press("5")
+    confirmed(page, "Not saved yet")
+    server.kill()
+    server.start()
+    confirmed(page, "is 5.")
+    assert (current(page), overviews(server)[2].overrides) == (2, 1)
 
 
 @pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
+from uuid import uuid4
 
 from pydantic import BaseModel
 
@@ -29,6 +30,7 @@ class Action(BaseModel):
 class Message(BaseModel):
     """The actions that a browser tab has had no receipt for."""
 
+    desk: str = ""
     session: str = ""
     sending: int = 0
     actions: list[Action] = []
@@ -50,7 +52,7 @@ class Desk(ABC):
     nothing: ClassVar[str]
 
     def __init__(self, project: Project, curator: str) -> None:
-        self.project, self.curator = project, curator
+        self.project, self.curator, self.id = project, curator, uuid4().hex
         self.history: list[Done] = []
         self.listed: dict[int, Listed] = {}
         self._receipts: dict[str, int] = {}

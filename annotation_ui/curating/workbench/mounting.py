@@ -22,7 +22,7 @@ def show_desk(project: Project, kind: type[Desk]) -> None:
     held("desk", desk.open)
     if not desk.listed:
         return note(desk.nothing)
-    message, address = _message(key), st.query_params.get("target", str(desk.first))
+    message, address = _message(desk, key), st.query_params.get("target", str(desk.first))
     # An action may have been sent before the address caught up, so it has the last word.
     if message == desk.message and address != str(desk.current):
         wanted = int(address) if address.isdecimal() and len(address) < 10 else desk.first
@@ -37,11 +37,13 @@ def show_desk(project: Project, kind: type[Desk]) -> None:
     desk.remember()  # last, so that the curator never waits for it
 
 
-def _message(key: str) -> Message:
+def _message(desk: Desk, key: str) -> Message:
     try:
-        return Message.model_validate(st.session_state.get(key, {}).get("message"))
+        message = Message.model_validate(st.session_state.get(key, {}).get("message"))
     except ValidationError:
         return Message()
+    # After a restart Streamlit repeats the last message, though it may have been done long ago.
+    return message if message.desk == desk.id else Message()
 
 
 def drawn(desk: Desk) -> dict[str, object]:
@@ -56,7 +58,7 @@ def drawn(desk: Desk) -> dict[str, object]:
         "buttons": vars(own)["buttons"](desk.listed[desk.current].target, desk.history),
         "keys": vars(own)["keys"](),
     }
-    return {"target": desk.current, "parts": parts, "said": desk.said, "bad": desk.bad}
+    return dict(desk=desk.id, target=desk.current, parts=parts, said=desk.said, bad=desk.bad)
 
 
 @cache

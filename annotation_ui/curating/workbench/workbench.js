@@ -28,14 +28,14 @@ function createWorkbench(root) {
   const all = (selector, parent = root) => [...parent.querySelectorAll(selector)];
   const part = (name) => root.querySelector(`[data-part=${name}]`);
   const session = Math.random().toString(36).slice(2), drawn = {};
-  let send, target = null, word = null, outbox = [], count = 0, sendings = 0, resending, searching;
+  let send, desk, target = null, word = null, outbox = [], count = 0, sendings = 0, resending, searching;
 
   // Actions wait in the outbox until their receipt, since Streamlit drops what it cannot deliver.
   function transmit() {
     clearTimeout(resending);
     root.toggleAttribute("data-busy", outbox.length > 0);
     if (!outbox.length || !root.isConnected) return;
-    send({ session, sending: ++sendings, actions: outbox.map((waiting) => waiting.action) });
+    send({ desk, session, sending: ++sendings, actions: outbox.map((waiting) => waiting.action) });
     resending = setTimeout(() => {
       say("Not saved yet: the server has not answered. Trying again…", true);
       transmit();
@@ -193,6 +193,11 @@ function createWorkbench(root) {
 
   return (data, setMessage) => {
     send = setMessage;
+    if (data.desk !== desk) {
+      desk = data.desk; // the server has started afresh, with its list unfiltered
+      part("filters").reset();
+      transmit();
+    }
     acknowledge(data.receipt, data.bad);
     for (const [name, html] of Object.entries(data.parts)) if (drawn[name] !== html) draw(name, html);
     const listed = all("[data-target]", part("list"));

@@ -1,6 +1,7 @@
 """The progress of long work, and then its result, fixed at the foot of the window."""
 
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ def _summary(job: Job, report: dict[str, Any]) -> str:
     if job.command == "export":
         return (
             f"The release has {count('target')} in {count('set')}. Licence: {report['licence']}. "
-            f"It holds the work as of {time.strftime('%Y-%m-%d %H:%M', time.gmtime(job.began))} UTC."
+            f"It is the work as of {datetime.fromtimestamp(job.began, UTC):%Y-%m-%d %H:%M} UTC."
         )
     return (
         f"Added {count('target')} with {count('candidate')}. "

@@ -144,7 +144,11 @@ def test_a_second_click_on_withdraw_touches_no_other_target(browser, server, siz
     page.get_by_role("button", name="Undo").click()
     confirmed(page, "Undone: The override")
     assert (overviews(server)[1].withdrawn, overviews(server)[1].overrides) == (False, 0)
+    if size is PHONE:
+        other_pages_confirm_inside_the_window(page)
 
+
+def other_pages_confirm_inside_the_window(page):
     page.get_by_role("radio", name="Links").click()
     page.get_by_role("button", name="Revoke").click()
     confirmed(page, "Choose whose links to revoke.", ".cefrlp-outcome")

@@ -162,7 +162,7 @@ class Target:
     length: int = 1
     tag: str = ""
     level_source: LevelSource | None = None
-    split: str | None = None  # a release's train, dev or test
+    split: str | None = field(default=None, compare=False)  # a release's train, dev or test
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], index: int, **fields: Any) -> Target:

@@ -8,7 +8,7 @@ from pathlib import Path
 from cefrlp.datasets.release_format import json_lines, layout, pages, sources, tsv
 from cefrlp.datasets.release_format.files import ReleaseFiles, open_release
 from cefrlp.errors import InputError
-from cefrlp.records import AnnotatorKind, Dataset, Target
+from cefrlp.records import AnnotatorKind, Dataset, Design, Target
 
 
 def read_release(path: Path) -> Dataset:
@@ -17,22 +17,34 @@ def read_release(path: Path) -> Dataset:
         return replace(read_files(files), name=path.stem or path.absolute().name)
 
 
+def holder_of(path: Path) -> tuple[Path, str | None]:
+    """The release's folder for one of its Parquet files, and the split that the file holds."""
+    split = path.stem if path.stem in layout.SPLITS else None
+    folder = path.absolute().parents[1 if split else 0]
+    if not (split or path.name == layout.TABLE) or not (folder / layout.TARGETS).is_file():
+        raise InputError(path, "a Parquet file is read only inside its release; give the release.")
+    return folder, split
+
+
 def read_files(files: ReleaseFiles) -> Dataset:
-    kinds = {AnnotatorKind.PERSON}
-    ours = layout.MANIFEST in files or layout.TARGETS in files
-    if ours and len(files.members) > 1:
-        kinds = set(json_lines.read_manifest(files).annotators.values())
-    if ours:
-        targets, read = json_lines.read_targets(files), layout.TARGETS
-    else:
-        targets, read = _read_original_layout(files), layout.TSV
+    whole = not files.lone and len(files.members) > 1
+    ours = layout.TARGETS in files or (layout.MANIFEST in files and whole)
+    has_manifest = layout.MANIFEST in files or (ours and whole)
+    manifest = json_lines.read_manifest(files) if has_manifest else None
+    targets = json_lines.read_targets(files) if ours else _read_original_layout(files)
     if not targets:
-        raise InputError(files.where(read), "it has no targets.")
+        raise InputError(files.where(layout.TARGETS if ours else layout.TSV), "it has no targets.")
+    screened = (manifest and manifest.screening) or any(
+        c.settled for t in targets for c in t.candidates
+    )
+    kinds = manifest.annotators.values() if manifest else [AnnotatorKind.PERSON]
     return Dataset(
         name=files.path.stem,
         targets=tuple(targets),
         checksum=_checksum(targets),
-        annotator_kinds=tuple(sorted(kinds)),
+        annotator_kinds=tuple(sorted({*kinds})),
+        design=Design.SCREENED if screened else Design.PAPER,
+        chosen_by=tuple(json_lines.chosen_by(manifest.resources if manifest else ())),
     )
 
 
@@ -47,7 +59,6 @@ def _checksum(targets: Sequence[Target]) -> str:
     for t in targets:
         context = " ".join((*t.before_tokens, "|", *t.tokens, "|", *t.after_tokens))
         offered = "\t".join(f"{c.word} {c.level} {c.weight:g}" for c in t.candidates)
-        digest.update(
-            f"{t.id} {t.lemma} {t.pos} {t.level} {t.index} {context}\t{offered}\n".encode()
-        )
+        index = f"{t.index}+{t.length}" if t.length > 1 else t.index
+        digest.update(f"{t.id} {t.lemma} {t.pos} {t.level} {index} {context}\t{offered}\n".encode())
     return digest.hexdigest()

@@ -43,8 +43,11 @@ def load(
         )
     format = next((format for format, claims in FORMATS.items() if claims(path)), None)
     if format is None:
-        from cefrlp.datasets.cefr_lp import read_release
+        from cefrlp.datasets.cefr_lp import holder_of, read_release
 
+        if path.suffix.lower() == ".parquet":
+            folder, split = holder_of(path)
+            return load(folder, split=split)
         return read_release(path)
     options = {"all_candidates": all_candidates} if format == "lexsub" else {}
     found: Dataset = import_module(f"cefrlp.datasets.{format}").read(path, **options)

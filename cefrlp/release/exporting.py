@@ -4,33 +4,28 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from cefrlp import __version__
+from cefrlp.annotation.rewording import wordings_seen
 from cefrlp.consolidation.agreement import UNASKED
 from cefrlp.curation.consolidating import Consolidation, read_consolidation, weighted_targets
 from cefrlp.datasets.release_format import json_lines, layout, pages, sources, tsv
-from cefrlp.datasets.release_format.json_lines import Judgment, Manifest
+from cefrlp.datasets.release_format.json_lines import Judgment
+from cefrlp.datasets.release_format.parquet import parquet_files
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import atomic
 from cefrlp.files.replacing import RELEASE, check_replace
+from cefrlp.progress import track
 from cefrlp.project import Project
-from cefrlp.records import AnnotatorKind, Label, Target, UsedResource
+from cefrlp.records import AnnotatorKind, Label, Target
 from cefrlp.release import card
-from cefrlp.release.licences import release_licence
+from cefrlp.release.manifest import make_manifest
+from cefrlp.release.splits import with_splits
+from cefrlp.release.study import read_study
 from cefrlp.store.annotators import read_annotators
 from cefrlp.store.database import batches
 from cefrlp.store.history import read_resources
 from cefrlp.store.judgments import every_comment
-
-_RELEASED_SETTINGS: dict[str, Any] = {
-    "sentences": True,
-    "candidates": True,
-    "selection": True,
-    "annotation": {"annotators", "keep", "set_size"},
-    "release": True,
-}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +38,7 @@ class Export:
     licence: str
     annotator_kinds: list[AnnotatorKind]
     has_tsv: bool
+    splits: dict[str, int]  # targets
 
 
 def export(project: Project, path: str | Path, *, force: bool = False) -> Export:
@@ -56,7 +52,10 @@ def export(project: Project, path: str | Path, *, force: bool = False) -> Export
     check_replace(path, RELEASE, force=force)
     with project.reading() as db:
         result = read_consolidation(db, settings.annotation)
-        targets = weighted_targets(db, result)
+        targets = with_splits(
+            list(map(_in_a_released_set, weighted_targets(db, result))), settings.release
+        )
+        study, seen = read_study(db, result.complete, settings.hits.currency), wordings_seen(db)
         annotators, resources = read_annotators(db), read_resources(db)
         said = every_comment(db) if settings.release.comments else {}
     if not targets:
@@ -67,17 +66,8 @@ def export(project: Project, path: str | Path, *, force: bool = False) -> Export
     present = {id for done in result.complete for id in done.judged.annotators}
     contributors = [annotator for annotator in annotators if annotator.id in present]
     pseudonyms = {a.id: f"annotator-{number}" for number, a in enumerate(contributors, 1)}
-    manifest = Manifest(
-        format=layout.FORMAT,
-        generator=f"cefrlp {__version__}",
-        name=settings.release.name,
-        licence=release_licence(settings.release.licence, _licences(targets, resources)),
-        annotators={pseudonyms[a.id]: a.kind for a in contributors},
-        statistics=_statistics(result, targets, sum(a.excluded for a in annotators)),
-        settings=_without_folders(settings.model_dump(mode="json", include=_RELEASED_SETTINGS)),
-        resources=resources,
-        checksums={},
-    )
+    kinds = {pseudonyms[a.id]: a.kind for a in contributors}
+    manifest = make_manifest(project, result, targets, kinds, resources, study)
     has_tsv = manifest.statistics["kept"] == [layout.TSV_LABELS]
     files = {
         **({layout.TSV: tsv.tsv_lines(targets)} if has_tsv else {}),
@@ -87,13 +77,15 @@ def export(project: Project, path: str | Path, *, force: bool = False) -> Export
         layout.JUDGMENTS: json_lines.judgment_lines(_judgments(result, targets, pseudonyms, said)),
     }
     with atomic(path) as partial, ZipFile(partial, "w") as archive:
-        checksums = {name: _write(archive, name, lines) for name, lines in files.items()}
-        for name, text in card.descriptions(
-            replace(manifest, checksums=checksums), targets
-        ).items():
-            checksums[name] = _write(archive, name, [text])
-        text = json_lines.manifest_text(replace(manifest, checksums=checksums))
-        _write(archive, layout.MANIFEST, [text])
+        checksums = {
+            name: _write(archive, name, _chunks(lines))
+            for name, lines in track(files.items(), "Writing")
+        }
+        checksums |= {name: _write(archive, name, [data]) for name, data in parquet_files(targets)}
+        manifest = replace(manifest, checksums=checksums)
+        for name, text in card.descriptions(manifest, targets, seen).items():
+            checksums[name] = _write(archive, name, [text.encode()])
+        _write(archive, layout.MANIFEST, [json_lines.manifest_text(manifest).encode()])
         for name, page in pages.pages(targets):
             archive.writestr(_member(name), page)
     return Export(
@@ -105,6 +97,7 @@ def export(project: Project, path: str | Path, *, force: bool = False) -> Export
         licence=manifest.licence,
         annotator_kinds=sorted(set(manifest.annotators.values())),
         has_tsv=has_tsv,
+        splits={name: counts["targets"] for name, counts in manifest.splits.items()},
     )
 
 
@@ -114,39 +107,26 @@ def _member(name: str) -> ZipInfo:
     return member
 
 
-def _write(archive: ZipFile, name: str, lines: Iterable[str]) -> str:
+def _chunks(lines: Iterable[str]) -> Iterator[bytes]:
+    return ("".join(batch).encode() for batch in batches(lines, 200))
+
+
+def _write(archive: ZipFile, name: str, chunks: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
     with archive.open(_member(name), "w", force_zip64=True) as file:
-        for batch in batches(lines, 200):
-            file.write(chunk := "".join(batch).encode())
+        for chunk in chunks:
+            file.write(chunk)
             digest.update(chunk)
     return digest.hexdigest()
 
 
-def _licences(targets: Sequence[Target], resources: Sequence[UsedResource]) -> dict[str, str]:
-    found = {book.licence: book.title or book.book for book in sources.books(targets).values()}
-    return found | {used.licence: used.name for used in resources if used.role == "release"}
-
-
-def _without_folders(value: Any) -> Any:
-    """Settings with each file cut to its name: a curator's folders are not for release."""
-    if isinstance(value, dict):
-        return {k: v if k == "release" else _without_folders(v) for k, v in value.items()}
-    return value.replace("\\", "/").rpartition("/")[2] if isinstance(value, str) else value
-
-
-def _statistics(result: Consolidation, targets: Sequence[Target], excluded: int) -> dict[str, Any]:
-    counts = ["targets", "candidates", "sets", "incomplete"]
-    agreement = [f"{a}_{b}" for a in ("kappa", "undefined", "alpha") for b in ("before", "after")]
-    figures = {name: getattr(result, name) for name in counts + agreement}
-    return {
-        # Rounded, so that the last bits of a sum do not change the zip.
-        **{name: value and round(value, 10) for name, value in figures.items()},
-        "paraphrasable": result.candidates - result.weights[0],
-        "kept": sorted({len(done.kept) for done in result.complete}),
-        "overrides": sum(c.override is not None for t in targets for c in t.candidates),
-        "excluded_annotators": excluded,
-    }
+def _in_a_released_set(target: Target) -> Target:
+    """A target whose own set is incomplete goes under that of its first added candidate."""
+    if not all(c.set for c in target.candidates):
+        return target
+    name = target.candidates[0].set
+    own = (replace(c, set=None) if c.set == name else c for c in target.candidates)
+    return replace(target, set=name, candidates=tuple(own))
 
 
 def _judgments(

@@ -1,16 +1,40 @@
 """Settings for the release."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from cefrlp.settings.section import Section
 
 
 class ReleaseSettings(Section):
+    format_1_defaults = {"name": "CEFR-LP"}  # noqa: RUF012
+
     name: str = Field(
-        default="CEFR-LP", min_length=1, description="The dataset's name on its card."
+        default="", description="The dataset's name on its card. Empty: this folder's name."
     )
     licence: str = Field(
         default="",
         description="Checked against the sources'. Empty: the least strict that they allow.",
     )
     comments: bool = Field(default=False, description="Whether annotators' comments are released.")
+    authors: list[str] = Field(
+        default=[], description='For the citation, such as ["Family name, Given name"].'
+    )
+    url: str = Field(
+        default="", pattern=r"^[^\s{}`]*$", description="The dataset's address, for the citation."
+    )
+    pay: str = Field(
+        default="",
+        description="A sentence for the card on pay that did not go through cefrlp, such as "
+        '"The annotators were students, who got course credit."',
+    )
+    seed: int = Field(default=0, ge=0, description="Decides which lemmas go into which split.")
+    dev_share: float = Field(default=0.1, ge=0, description="The dev split's share of the targets.")
+    test_share: float = Field(default=0.1, ge=0, description="The test split's share.")
+
+    @model_validator(mode="after")
+    def _leave_some_to_train_on(self) -> Self:
+        if self.dev_share + self.test_share >= 1:
+            raise ValueError("dev_share and test_share must add up to less than 1")
+        return self

@@ -22,6 +22,7 @@ class ReleaseFiles:
     path: Path
     members: dict[str, str]
     opener: Callable[[str], IO[bytes]]
+    lone: bool = False  # one file was named, to be read as it is
 
     def __contains__(self, name: str) -> bool:
         return name in self.members
@@ -52,7 +53,10 @@ class ReleaseFiles:
 
 @contextmanager
 def open_release(path: Path) -> Iterator[ReleaseFiles]:
-    """A file that is no zip is taken as a lone `targets.jsonl` or `CEFR-LP.tsv`."""
+    """A file that is no zip is taken as a lone `targets.jsonl` or `CEFR-LP.tsv`.
+
+    The manifest beside it still says whose labels they are.
+    """
     if path.is_dir():
         names = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
         yield ReleaseFiles(path, _members(path, names), lambda name: (path / name).open("rb"))
@@ -63,7 +67,15 @@ def open_release(path: Path) -> Iterator[ReleaseFiles]:
             yield ReleaseFiles(path, _members(path, archive.namelist()), archive.open)
     else:
         role = layout.TARGETS if path.suffix.lower() == ".jsonl" else layout.TSV
-        yield ReleaseFiles(path.parent, {role: path.name}, lambda _: path.open("rb"))
+        members = {role: path.name}
+        if _is_manifest(path.with_name(layout.MANIFEST)):
+            members[layout.MANIFEST] = layout.MANIFEST
+        yield ReleaseFiles(path.parent, members, lambda name: path.with_name(name).open("rb"), True)
+
+
+def _is_manifest(path: Path) -> bool:
+    """Whether a file of this common name is a release's."""
+    return path.is_file() and b"cefrlp " in path.read_bytes()[:200].replace(b"\0", b"")
 
 
 def _members(path: Path, names: list[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from cefrlp.datasets.release_format.files import ReleaseFiles
 from cefrlp.datasets.release_format.layout import FORMAT, JUDGMENTS, MANIFEST, TARGETS
 from cefrlp.errors import InputError, check_format
-from cefrlp.records import AnnotatorKind, Label, Target, UsedResource
+from cefrlp.records import AnnotatorKind, Design, Label, Target, UsedResource
 from cefrlp.settings import describe
 
 T = TypeVar("T")
@@ -30,21 +30,45 @@ class Judgment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class SetDesign:
+    """A design, and the annotation sets that were made with it."""
+
+    design: Design
+    annotators: int
+    keep: int
+    sets: list[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Manifest:
+    """The fields with defaults came with format 2."""
+
     format: int
     generator: str
     name: str
     licence: str
     annotators: dict[str, AnnotatorKind]
     statistics: dict[str, Any]
+    designs: list[SetDesign] = field(default_factory=list)
+    screening: dict[str, int | float] | None = None
+    chosen_by: list[str] = field(default_factory=list)  # rankers that helped to choose candidates
+    splits: dict[str, dict[str, int]] = field(default_factory=dict)
+    study: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any]
     resources: list[UsedResource]
     checksums: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]]
 
 
+_CHOOSERS = {("generator", "encoder"): "encoder", ("thesaurus", "candidate scorer"): "thesaurus"}
 _TARGET = TypeAdapter(Target)
 _JUDGMENT = TypeAdapter(Judgment)
 _MANIFEST = TypeAdapter(Manifest)
+
+
+def chosen_by(resources: Iterable[UsedResource]) -> list[str]:
+    """The rankers that helped to choose the candidates. Format 1 tells them only by resources."""
+    used = {(resource.role, resource.name) for resource in resources}
+    return [ranker for resource, ranker in _CHOOSERS.items() if resource in used]
 
 
 def target_lines(targets: Iterable[Target]) -> Iterator[str]:
@@ -78,7 +102,7 @@ def read_manifest(files: ReleaseFiles) -> Manifest:
         raise InputError(where, f"this manifest is damaged: {cause}") from None
     for name, sha256 in manifest.checksums.items():
         is_data = name.endswith((".tsv", ".jsonl"))
-        if is_data and name in files and not files.has_checksum(name, sha256):
+        if is_data and name in files and not files.lone and not files.has_checksum(name, sha256):
             raise InputError(
                 files.where(name),
                 "it has changed since it was exported. Get the release again, "
@@ -93,7 +117,10 @@ def read_targets(files: ReleaseFiles) -> list[Target]:
         problem = ""
         if t.id in found:
             problem = "stands twice"
-        elif not (0 <= t.index < len(t.tokens) and 0 <= t.start < t.end <= len(t.text)):
+        elif not (
+            0 <= t.index < t.index + t.length <= len(t.tokens)
+            and 0 <= t.start < t.end <= len(t.text)
+        ):
             problem = "has an index or offsets outside its sentence"
         elif len({c.word for c in t.candidates}) < len(t.candidates):
             problem = "has a candidate twice"

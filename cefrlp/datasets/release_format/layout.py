@@ -1,6 +1,6 @@
 """The names in a release. The first five are the original CEFR-LP's."""
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "CEFR-LP"
 
 TSV = "CEFR-LP.tsv"
@@ -13,6 +13,13 @@ TARGETS = "targets.jsonl"
 JUDGMENTS = "judgments.jsonl"
 CARD = "dataset_card.md"
 MANIFEST = "manifest.json"
+
+# Since format 2.
+HUB_CARD = "README.md"
+INSTRUCTIONS = "instructions.md"
+TABLE = "candidates.parquet"
+SPLIT = "splits/{}.parquet"
+SPLITS = ("train", "dev", "test")
 
 TSV_HEADER = (
     *("No", "Sentences", "Index", "Sentence", "Target", "POS", "CEFR"),

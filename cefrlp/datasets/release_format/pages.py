@@ -14,7 +14,9 @@ from cefrlp.errors import InputError
 from cefrlp.records import Target
 
 _NAME = re.compile(rf"{PAGES}/annotation(\d{{1,9}})/annotation\d+\.html")
-_FIELD = re.compile(r'<input type="hidden" name="(text|target_index)" value="([^"]*)"')
+_FIELD = re.compile(
+    r'<input type="hidden" name="(text|target_index|target_length)" value="([^"]*)"'
+)
 
 
 def pages(targets: Iterable[Target]) -> Iterator[tuple[str, str]]:
@@ -29,6 +31,7 @@ def _page(t: Target) -> str:
     fields = {
         "text": " ".join(t.tokens),
         "target_index": t.index,
+        **({"target_length": t.length} if t.length > 1 else {}),
         "target": t.lemma,
         "candidate_len": len(t.candidates),
         **{f"candidate_word{number}": c.word for number, c in enumerate(t.candidates)},
@@ -53,11 +56,13 @@ def read_sets(files: ReleaseFiles, targets: Sequence[Target]) -> dict[str, str]:
     for name in files.members:
         if match := _NAME.fullmatch(name):
             fields = dict(_FIELD.findall(files.text(name)))
-            key = _letters(unescape(fields.get("text", ""))), fields.get("target_index")
+            span = fields.get("target_index"), fields.get("target_length", "1")
+            key = _letters(unescape(fields.get("text", ""))), *span
             set_of[key] = str(int(match[1]))
     if not set_of:
         return {}
-    sets = {t.id: set_of.get((_letters(" ".join(t.tokens)), str(t.index)), "") for t in targets}
+    keys = {t.id: (_letters(" ".join(t.tokens)), str(t.index), str(t.length)) for t in targets}
+    sets = {id: set_of.get(key, "") for id, key in keys.items()}
     if lost := [id for id, name in sets.items() if not name]:
         raise InputError(
             files.where(PAGES), f"target {lost[0]} has no page; get the release again."

@@ -1,4 +1,8 @@
-"""`CEFR-LP.tsv`, read and written exactly as the original has it: a row for each candidate."""
+"""`CEFR-LP.tsv`, read and written exactly as the original has it: a row for each candidate.
+
+A phrase's `Index` is that of its first token, and it has as many tokens as `Target` has words.
+Where it does not, `Index` says how many: `4+3`. A label that was not asked is an empty cell.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +18,7 @@ from cefrlp.records import Candidate, Label, Level, Pos, Target
 
 _TARGET_CELLS = 7
 _CELLS = len(TSV_HEADER) - 1 + TSV_LABELS
+_SPAN = re.compile(r"([0-9]+)\+([1-9][0-9]{0,3})")
 _SENTENCE_END = re.compile(r"(?<= [.?!] )(?!''|' |-RRB-)|(?<= [.?!] '' )|(?<= [.?!] -RRB- )")
 
 
@@ -21,7 +26,8 @@ def tsv_lines(targets: Iterable[Target]) -> Iterator[str]:
     yield "\t".join(TSV_HEADER) + "\n"
     for t in targets:
         context = " ".join((*t.before_tokens, *t.tokens, *t.after_tokens))
-        cells = (t.id, context, str(t.index), " ".join(t.tokens), t.lemma, t.pos, t.level or "")
+        index = str(t.index) if t.length == _length(t.lemma) else f"{t.index}+{t.length}"
+        cells = (t.id, context, index, " ".join(t.tokens), t.lemma, t.pos, t.level or "")
         start = "\t".join(cells)
         yield "".join(
             f"{start}\t{c.word}\t{c.level or ''}\t{_label_cells(c.labels)}\n" for c in t.candidates
@@ -29,8 +35,13 @@ def tsv_lines(targets: Iterable[Target]) -> Iterator[str]:
 
 
 @cache
-def _label_cells(labels: tuple[Label, ...]) -> str:
-    return "\t".join(str(int(number)) for number in (sum(labels), *labels))
+def _label_cells(labels: tuple[Label | None, ...]) -> str:
+    numbers = (sum(filter(None, labels)), *labels)
+    return "\t".join("" if number is None else str(int(number)) for number in numbers)
+
+
+def _length(lemma: str) -> int:
+    return lemma.count(" ") + 1
 
 
 def read_tsv(path: Path, lines: Iterator[str]) -> tuple[list[Target], list[str]]:
@@ -70,8 +81,10 @@ def _target(cells: Sequence[str]) -> Target:
     if len(sentence) > limits.SENTENCE_CHARACTERS:
         raise ValueError(f"Sentence is over {limits.SENTENCE_CHARACTERS:,} characters")
     tokens = sentence.split(" ")  # not at any white space: a token can hold a no-break space
-    if (position := _whole("Index", index)) >= len(tokens):
-        raise ValueError(f"Index is {index}, and Sentence has {len(tokens)} tokens")
+    first, span = match.groups() if (match := _SPAN.fullmatch(index)) else (index, None)
+    position, length = _whole("Index", first), int(span) if span else _length(lemma)
+    if position + length > len(tokens):
+        raise ValueError(f"Index is {index} for {lemma!r}, and Sentence has {len(tokens)} tokens")
     before, found, after = f" {context} ".partition(f" {sentence} ")
     if not found:
         raise ValueError(f"Sentences does not hold Sentence, {sentence!r:.60}")
@@ -82,6 +95,7 @@ def _target(cells: Sequence[str]) -> Target:
         tokens,
         position,
         id=id,
+        length=length,
         lemma=lemma,
         pos=Pos(pos.lower()),
         level=_level(level),
@@ -102,17 +116,19 @@ def _candidate(cells: Sequence[str]) -> Candidate:
     if not word:
         raise ValueError("Candidate is empty")
     labels = _labels(*texts)
-    if _whole("Score", score) != sum(labels):
-        raise ValueError(f"Score is {score}, and the labels add up to {sum(labels)}")
-    return Candidate(word=word, level=_level(level), weight=sum(labels), labels=labels)
+    if _whole("Score", score) != (weight := sum(filter(None, labels))):
+        raise ValueError(f"Score is {score}, and the labels add up to {weight}")
+    return Candidate(
+        word=word, level=_level(level), weight=weight, labels=labels, settled=None in labels
+    )
 
 
 @cache
-def _labels(*texts: str) -> tuple[Label, ...]:
-    numbers = [_whole("a label", text) for text in texts]
-    if max(numbers) > Label.SURE:
-        raise ValueError(f"a label is {max(numbers)}; it must be 0, 1 or 2")
-    return tuple(map(Label, numbers))
+def _labels(*texts: str) -> tuple[Label | None, ...]:
+    numbers = [_whole("a label", text) if text else None for text in texts]
+    if (highest := max(filter(None, numbers), default=0)) > Label.SURE:
+        raise ValueError(f"a label is {highest}; it must be 0, 1 or 2, or empty if not asked")
+    return tuple(None if number is None else Label(number) for number in numbers)
 
 
 def _level(text: str) -> Level | None:

@@ -1,0 +1,69 @@
+"""A release as a flat table, with a row for each candidate and a name for each column."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow
+from pyarrow import compute, parquet
+
+from cefrlp.datasets.release_format import layout
+from cefrlp.records import Candidate, Target
+
+_OF_TARGET: dict[str, tuple[str, Callable[[Target], Any]]] = {
+    "target": ("string", lambda t: t.id),
+    "split": ("string", lambda t: t.split),
+    "lemma": ("string", lambda t: t.lemma),
+    "pos": ("string", lambda t: t.pos),
+    "tag": ("string", lambda t: t.tag or None),
+    "level": ("string", lambda t: t.level),
+    "level_source": ("string", lambda t: t.level_source),
+    "word": ("string", lambda t: t.word),
+    "sentence": ("string", lambda t: t.text),
+    "start": ("int32", lambda t: t.start),
+    "end": ("int32", lambda t: t.end),
+    "before": ("string", lambda t: " ".join(t.before)),
+    "after": ("string", lambda t: " ".join(t.after)),
+    "book": ("string", lambda t: t.source and (t.source.title or t.source.book)),
+    "licence": ("string", lambda t: t.source and t.source.licence),
+}
+_OF_CANDIDATE: dict[str, tuple[str, Callable[[Candidate], Any]]] = {
+    "candidate": ("string", lambda c: c.word),
+    "candidate_level": ("string", lambda c: c.level),
+    "candidate_level_source": ("string", lambda c: c.level_source),
+    "origin": ("string", lambda c: c.origin or None),
+    "weight": ("int32", lambda c: c.weight),
+    "expected_weight": ("float64", lambda c: c.expected_weight),
+    "override": ("int32", lambda c: c.override),
+    "settled": ("bool", lambda c: c.settled),
+}
+
+
+def parquet_files(targets: Sequence[Target]) -> Iterator[tuple[str, bytes]]:
+    """The name and contents of the whole table, and of each split that has rows."""
+    whole = _table(targets)
+    parts = {
+        layout.SPLIT.format(s): whole.filter(compute.field("split") == s) for s in layout.SPLITS
+    }
+    for name, table in ({layout.TABLE: whole} | parts).items():
+        if table.num_rows:
+            parquet.write_table(table, saved := pyarrow.BufferOutputStream())
+            yield name, saved.getvalue().to_pybytes()
+
+
+def _table(targets: Sequence[Target]) -> Any:
+    rows = np.repeat(np.arange(len(targets)), [len(t.candidates) for t in targets])
+    candidates = [c for t in targets for c in t.candidates]
+    columns = {
+        name: pyarrow.array(list(map(value, targets)), kind).take(rows)
+        for name, (kind, value) in _OF_TARGET.items()
+    }
+    columns["set"] = pyarrow.array(
+        [c.set or t.set for t in targets for c in t.candidates], "string"
+    )
+    for name, (kind, value_of) in _OF_CANDIDATE.items():
+        columns[name] = pyarrow.array(list(map(value_of, candidates)), kind)
+    for n in range(max(len(c.labels) for c in candidates)):
+        labels = [c.labels[n] if n < len(c.labels) else None for c in candidates]
+        columns[f"label_{n + 1}"] = pyarrow.array(labels, "int8")
+    return pyarrow.table(columns)

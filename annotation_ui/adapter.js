@@ -63,13 +63,14 @@ function createHost(parent) {
   const text = (key, values) => filledIn(texts, key, values).join("");
   const isQuiet = () => Date.now() - heardAt > QUIET;
   const identity = () => JSON.stringify([data.seed, data.payload, data.page, data.joining]);
+  const minutesLeft = () => ({ number: Math.max(0, Math.ceil((data.deadline - now()) / MINUTE)) });
   const isSaving = () => Boolean(form) && data.saving;
 
   function save(delay) {
     if (!isSaving() || stopped) return;
     const failed = (error) => {
       trouble = error ?? texts.offline;
-      form.status(texts.not_saved);
+      if (form.isAhead(data.state)) form.status(texts.not_saved);
       drawNotices();
     };
     if (!outbox.waiting()) outbox.put({ kind: "draft", content: form.answer, failed }, delay);
@@ -81,19 +82,19 @@ function createHost(parent) {
     if (outbox.waiting()?.kind === "submit") outbox.put(null);
     if (isSaving() && !trouble) form.status(texts.saving);
     form.warn("", "news");
-    save((!data.state || isQuiet()) && !outbox.waiting() ? 0 : DRAFT_DELAY);
+    save((!data.state || isQuiet()) && !trouble && !outbox.waiting() ? 0 : DRAFT_DELAY);
   }
 
   function submit() {
     return new Promise((resolve, reject) => {
       const failed = (error) => reject(new Error(error ?? texts.offline));
       outbox.put({ kind: "submit", content: form.answer, failed });
+      if (beatsOffline > 1) failed();
     });
   }
 
   function drawNotices() {
-    const left = data.deadline && data.deadline - now();
-    const minutes = { number: Math.max(0, Math.ceil(left / MINUTE)) };
+    const left = data.deadline - now(), minutes = minutesLeft();
     const time = !data.deadline || left > WARNING ? ""
       : text(left > 0 ? "time_short" : "time_up", minutes);
     const offline = trouble || (beatsOffline > 1 ? texts.offline : "");
@@ -129,6 +130,11 @@ function createHost(parent) {
     root.scrollIntoView({ block: "nearest" });
   }
 
+  function timed(page) {
+    if (!data.deadline) return page;
+    return { ...page, paragraphs: [...page.paragraphs, text("time_allowed", minutesLeft())] };
+  }
+
   function show() {
     if (identity() !== shown) {
       const earlier = form?.answer();
@@ -138,13 +144,13 @@ function createHost(parent) {
       clear();
       shown = identity();
       if (data.payload) showForm(earlier);
-      else if (data.page) showPage(root, texts, data.page, () => post("next", data.page.step));
+      else if (data.page) showPage(root, texts, timed(data.page), () => post("next", data.page.step));
       else if (data.joining) refuse = showJoining(root, texts, data.pupils, (it) => post("join", it));
     }
     form?.merge(data.state);
     if (!isSaving() || outbox.waiting()) return;
     if (form.isAhead(data.state)) onChange();
-    else if (data.state) form.status(texts.saved);
+    else form.status(data.state ? texts.saved : "");
   }
 
   // Another set never takes this one's place under the annotator's fingers.

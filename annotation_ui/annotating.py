@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import re
 import time
 from dataclasses import dataclass, field, replace
@@ -103,10 +102,6 @@ def _page(
 ) -> None:
     text = visitor.wording.text
     page = {"step": step, "heading": text(title), "html": html, "button": text("start")}
-    if deadline := _deadline(visitor):
-        # Worked out once, or the page would be built anew each minute.
-        minutes = max(0, math.floor((deadline - time.time()) / 60))
-        texts = [*texts, text("time_allowed", number=st.session_state.setdefault(title, minutes))]
     _mount(project, visitor, page=page | {"paragraphs": texts})
 
 
@@ -166,20 +161,16 @@ def _ending(project: Project, visitor: Visitor, reason: Reason, done: int) -> No
 
 
 def _mount(project: Project, visitor: Visitor, **data: Any) -> None:
-    working = data and (deadline := _deadline(visitor))
+    deadline = visitor.admission.deadline if visitor.admission else None
     component.mount(
         project,
         visitor.wording,
         seed=f"{project.id}/{visitor.annotator_id}",
         receipt=visitor.receipt,
         pupil=joining.new_pupil(),
-        deadline=1000 * deadline if working and deadline else None,
+        deadline=1000 * deadline if deadline and data else None,
         **data,
     )
-
-
-def _deadline(visitor: Visitor) -> float | None:
-    return visitor.admission.deadline if visitor.admission else None
 
 
 def _literal(text: str) -> str:

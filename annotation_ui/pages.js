@@ -4,7 +4,7 @@
 // Someone who has just pressed Enter may press it again before they have seen the next page.
 const ENTER_PAUSE = 1500;
 let enteredAt = -Infinity;
-addEventListener("keyup", (event) => event.key === "Enter" && (enteredAt = event.timeStamp), true);
+addEventListener("keydown", ({ key, timeStamp }) => key === "Enter" && (enteredAt = timeStamp), true);
 
 function pageFrame(root, texts, heading, ...content) {
   const title = element("h1", { tabIndex: -1 }, heading);

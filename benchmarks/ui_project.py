@@ -13,7 +13,7 @@ _NEIGHBOUR = "The people who lived there had dug it by hand over many summers, a
 _CANDIDATES = 15
 
 
-def large_project(folder: Path, targets: int, database: str = "") -> Project:
+def large_project(folder: Path, targets: int, database: str = "", **sections: object) -> Project:
     if (folder / "cefrlp.toml").exists():
         return Project(folder)
     words = [word for word in top_n_list("en", 6000) if word.isalpha()]
@@ -23,4 +23,4 @@ def large_project(folder: Path, targets: int, database: str = "") -> Project:
         first = number * _CANDIDATES % (len(words) - _CANDIDATES)
         target = make_target(number, words[first : first + _CANDIDATES], **around)
         made.append(replace(target, pos=list(Pos)[number % len(Pos)]))
-    return make_project(folder, made, set_size=105, database=database)
+    return make_project(folder, made, set_size=105, database=database, **sections)

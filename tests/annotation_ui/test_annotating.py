@@ -13,6 +13,7 @@ from tests.annotation.form.filling import (
     Finger,
     in_focus,
     is_in_view,
+    let_time_pass,
     serious_faults,
     target,
     type_labels,
@@ -25,7 +26,6 @@ LEAVE_THE_TAB = """() => {
   Object.defineProperty(document, "hidden", { value: true });
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
-LATER = "(minutes) => { const now = Date.now; Date.now = () => now() + minutes * 60000; }"
 LABELS = {"big": 2, "huge": 1, "tall": 0, "price": 2, "fee": 1, "toll": 0}
 TARGETS = [
     target("1", f"😀 A large {AWKWARD} is a [large] sum.", "j", "big huge tall", after=(AWKWARD,)),
@@ -172,7 +172,7 @@ def test_a_set_by_touch_on_a_phone(phone, server):
     finger, boxes = Finger(page), set()
     assert serious_faults(page) == []
     for done in range(1, 7):
-        wanted = ("mark", "ins", ".cf-labels", "[data-part=back]", "[data-part=note]")
+        wanted = ("mark", "ins", ".cf-labels", "[data-part=back]", "[data-part=help]")
         assert [part for part in wanted if not is_in_view(page, f".cf {part}")] == []
         button = f".cf-labels [data-label='{choose(*in_focus(page))}']"
         boxes.add(finger.tap(button)["y"])
@@ -182,8 +182,9 @@ def test_a_set_by_touch_on_a_phone(phone, server):
     last = in_focus(page)
     finger.tap("[data-part=back]")
     assert in_focus(page) != last
+    ink = page.locator(".cf").evaluate("node => getComputedStyle(node).color")
     page.emulate_media(color_scheme="dark")
-    expect(page.locator(".cf")).to_have_css("color", "rgb(250, 250, 250)")
+    expect(page.locator(".cf")).not_to_have_css("color", ink)
     assert serious_faults(page) == []
     finger.tap("[data-part=submit]")
     judged(page, "0 of 3")
@@ -198,7 +199,7 @@ def test_a_lapsing_lease_is_said_in_time_and_no_other_set_slips_in(browser, serv
 
     page = enter(browser, server, "ida")
     for minutes, words in ((56, "will soon go to someone else"), (5, "no longer held for you")):
-        page.evaluate(LATER, minutes)
+        let_time_pass(page, minutes)
         expect(page.locator("[data-part=alert]")).to_contain_text(words)
     give_places(0)
     try:

@@ -68,6 +68,10 @@ def is_in_view(page, selector):
     )
 
 
+def let_time_pass(page, minutes):
+    page.evaluate("m => { const now = Date.now; Date.now = () => now() + m * 60000; }", minutes)
+
+
 class Finger:
     """Taps a touch screen. Each tap states its own time, so a slow machine changes nothing."""
 

@@ -127,9 +127,7 @@ def main():
     print(f"Server CPU: {busy:.0f}% of a core. Memory in MiB, at each tenth: {memory}")
     shorter = [place for place in issued if place.asked is not None]
     done = sum(place.submitted_at is not None for place in shorter)
-    print(
-        f"Places: {len(issued)}. Shortened by screening: {len(shorter)}, {done} submitted."
-    )
+    print(f"Places: {len(issued)}. Shortened by screening: {len(shorter)}, {done} submitted.")
     print(f"Places issued twice: {twice}. Acknowledged sets lost: {lost}.")
     raise SystemExit(bool(slow > LIMIT or twice or lost))
 

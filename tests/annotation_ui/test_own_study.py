@@ -50,8 +50,9 @@ SECOND_ENTER = """() => new MutationObserver((_, observer) => {
   dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
 }).observe(document.body, { childList: true, subtree: true })"""
 LOAD_DATASET = """
-import datasets, json
-print(json.dumps({name: list(rows) for name, rows in datasets.load_dataset(".").items()}))
+import datasets, json, sys
+splits = datasets.load_dataset(sys.argv[1])
+print(json.dumps({name: list(rows) for name, rows in splits.items()}))
 """
 
 
@@ -144,7 +145,7 @@ def test_from_a_spreadsheet_to_a_benchmark(study, browser, tmp_path, cli):
     [folder] = (tmp_path / "out").iterdir()
     assert INSTRUCTIONS in (folder / "instructions.md").read_text("utf-8")
     offline = os.environ | {"HF_DATASETS_OFFLINE": "1", "HF_HOME": str(tmp_path), "USE_TORCH": "0"}
-    printed = subprocess.check_output([sys.executable, "-c", LOAD_DATASET], cwd=folder, env=offline)
+    printed = subprocess.check_output([sys.executable, "-c", LOAD_DATASET, folder], env=offline)
     splits, lemmas = json.loads(printed), defaultdict(set)
     assert {name: len(rows) for name, rows in splits.items()} == {"train": 4, "dev": 2, "test": 2}
     found = set()
@@ -164,4 +165,4 @@ def test_from_a_spreadsheet_to_a_benchmark(study, browser, tmp_path, cli):
     write_table(tmp_path / "ideal.csv", ("target", "candidate", "score"), scores)
     ranked = ("--split", "test", "-r", "random", "--predictions", tmp_path / "ideal.csv")
     results = cli("bench", folder, *ranked, "--json").json["results"]
-    assert {result["system"]: result["gap"] for result in results}["ideal"] == pytest.approx(100)
+    assert [result["gap"] for result in results] == pytest.approx([75, 100])

@@ -8,7 +8,7 @@ import pytest
 from cefrlp import plugins
 from cefrlp.errors import CefrlpError
 from cefrlp.store.schema.ledger import submissions
-from tests.annotation.form.filling import type_labels
+from tests.annotation.form.filling import let_time_pass, type_labels
 from tests.annotation_ui.serving import Server
 
 
@@ -86,7 +86,11 @@ def test_a_prolific_participant_in_the_browser(curator, prolific, page):
     query = prolific.arrive()
     with Server(hits.project) as server:
         page.goto(f"{server.url}/?{urlencode(query)}")
+        allowed = page.get_by_text("minutes for all of this study's work").inner_text()
         page.get_by_role("button", name="Start").click()
+        page.get_by_text("Minutes left").wait_for()
+        let_time_pass(page, int(allowed.split()[2]) - 4)
+        page.get_by_text("Time is nearly up").wait_for()
         for done in range(2):
             page.get_by_text(f"Sets done: {done}").wait_for()
             page.get_by_text("0 of 8 judged").wait_for()

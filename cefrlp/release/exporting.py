@@ -10,14 +10,14 @@ from cefrlp.annotation.rewording import wordings_seen
 from cefrlp.consolidation.agreement import UNASKED
 from cefrlp.curation.consolidating import Consolidation, read_consolidation, weighted_targets
 from cefrlp.datasets.release_format import json_lines, layout, pages, sources, tsv
-from cefrlp.datasets.release_format.json_lines import Judgment
+from cefrlp.datasets.release_format.json_lines import judgment_end, judgment_start
 from cefrlp.datasets.release_format.parquet import parquet_files
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.atomic import atomic
 from cefrlp.files.replacing import RELEASE, check_replace
 from cefrlp.progress import track
 from cefrlp.project import Project
-from cefrlp.records import AnnotatorKind, Label, Target
+from cefrlp.records import AnnotatorKind, Target
 from cefrlp.release import card
 from cefrlp.release.manifest import make_manifest
 from cefrlp.release.splits import with_splits
@@ -74,7 +74,7 @@ def export(project: Project, path: str | Path, *, force: bool = False) -> Export
         layout.SOURCE_INFO: sources.source_info(targets),
         layout.SOURCE_INDEX: sources.source_index(targets),
         layout.TARGETS: json_lines.target_lines(targets),
-        layout.JUDGMENTS: json_lines.judgment_lines(_judgments(result, targets, pseudonyms, said)),
+        layout.JUDGMENTS: _judgment_lines(result, targets, pseudonyms, said),
     }
     with atomic(path) as partial, ZipFile(partial, "w") as archive:
         checksums = {
@@ -129,31 +129,22 @@ def _in_a_released_set(target: Target) -> Target:
     return replace(target, set=name, candidates=tuple(own))
 
 
-def _judgments(
+def _judgment_lines(
     result: Consolidation,
     targets: Sequence[Target],
     pseudonyms: Mapping[int, str],
     said: Mapping[tuple[int, int], str],
-) -> Iterator[Judgment]:
-    by_id, labels = {int(t.id): t for t in targets}, list(Label)
+) -> Iterator[str]:
+    by_id = {int(t.id): t for t in targets}
     for done in result.complete:
-        judged = done.judged
+        judged, name = done.judged, str(done.judged.set_id)
         own = [by_id[id] for id in dict.fromkeys(judged.targets.tolist())]
-        name = str(judged.set_id)
         items = [(t.id, c.word) for t in own for c in t.candidates if (c.set or t.set) == name]
-        columns = list(zip(items, judged.candidates.tolist(), strict=True))
-        for row, who in enumerate(judged.annotators):
-            cells = zip(
-                columns, judged.labels[row].tolist(), done.counted[row].tolist(), strict=True
-            )
-            for ((target, word), id), label, counted in cells:
+        starts, ids = [judgment_start(name, *item) for item in items], judged.candidates.tolist()
+        for who, labels, counted in zip(
+            judged.annotators, judged.labels.tolist(), done.counted.tolist(), strict=True
+        ):
+            for start, id, label, kept in zip(starts, ids, labels, counted, strict=True):
                 if label != UNASKED:
-                    yield Judgment(
-                        set=name,
-                        target=target,
-                        candidate=word,
-                        annotator=pseudonyms[who],
-                        label=labels[label],
-                        dropped=not counted,
-                        comment=said.get((who, id), ""),
-                    )
+                    comment = said.get((who, id), "")
+                    yield start + judgment_end(pseudonyms[who], label, not kept, comment)

@@ -188,6 +188,19 @@ def test_a_lone_file_takes_its_caveat_from_the_manifest_beside_it(tmp_path, name
     assert cefrlp.load(file).annotator_kinds == ("person",)
 
 
+def test_added_candidates_are_released_even_if_their_targets_own_set_is_not(tmp_path):
+    project = make_project(tmp_path / "own", 2)
+    answer(project, 1, "ann", "2210")
+    (tmp_path / "more.csv").write_text("target,candidate\n2,roomy\n2,tiny\n")
+    (set_id,) = cefrlp.extend(project, tmp_path / "more.csv").sets
+    for name in ANSWERS:
+        answer(project, int(set_id), name, lambda _, c: 2 * (c.word == "roomy"))
+    folder = unzipped(project, tmp_path)
+    (target,) = cefrlp.load(folder)
+    assert (target.set, [c.weight for c in target.candidates]) == (str(set_id), [8, 0])
+    assert cefrlp.import_files(cefrlp.Project.create(tmp_path / "fresh"), folder).judgments == 10
+
+
 def test_a_project_of_format_1_keeps_its_name(tmp_path):
     (tmp_path / "cefrlp.toml").write_text("format = 1")
     assert cefrlp.Project.create(tmp_path).settings.release.name == "CEFR-LP"

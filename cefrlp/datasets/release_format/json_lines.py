@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from cefrlp.datasets.release_format.files import ReleaseFiles
 from cefrlp.datasets.release_format.layout import FORMAT, JUDGMENTS, MANIFEST, TARGETS
@@ -75,8 +77,19 @@ def target_lines(targets: Iterable[Target]) -> Iterator[str]:
     return (_line(_TARGET.dump_json(target)) for target in targets)
 
 
-def judgment_lines(judgments: Iterable[Judgment]) -> Iterator[str]:
-    return (_line(_JUDGMENT.dump_json(j, exclude_defaults=True)) for j in judgments)
+def judgment_start(set: str, target: str, candidate: str) -> str:
+    """A `Judgment`'s line is written in two halves, each of which many lines share."""
+    return _object({"set": set, "target": target, "candidate": candidate})[:-2]
+
+
+@lru_cache(maxsize=1024)
+def judgment_end(annotator: str, label: int, dropped: bool, comment: str) -> str:
+    said = {"comment": comment} if comment else {}
+    return f",{_object({'annotator': annotator, 'label': label, 'dropped': dropped, **said})[1:]}"
+
+
+def _object(fields: dict[str, Any]) -> str:
+    return _line(to_json(fields))
 
 
 def _line(record: bytes) -> str:

@@ -37,6 +37,6 @@ if __name__ == "__main__":
         differences = np.array([first.target_gaps[id] - second.target_gaps[id] for id in ids])
         plain, by_lemma = deviations(differences, [lemma[id] for id in ids])
         print(
-            f"{first.ranker} less {second.ranker}: {differences.mean():.3f} on {len(ids)} targets, "
-            f"deviation {plain:.3f}, by lemma {by_lemma:.3f}"
+            f"{first.ranker} less {second.ranker}: {differences.mean():.1f} on {len(ids)} targets, "
+            f"deviation {plain:.1f}, by lemma {by_lemma:.1f}"
         )

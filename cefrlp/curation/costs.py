@@ -22,7 +22,7 @@ from cefrlp.store.orders import PlatformName
 LIST_LENGTHS = (10, 12, 16, 30)
 # Both were measured on CEFR-LP, by benchmarks/planning.py.
 ASSUMED_SETTLED = 0.5
-PAIRED_DEVIATION = 15.0  # in GAP points, allowing for targets that share a lemma
+PAIRED_DEVIATION = 26.4  # in GAP points, of context2vec less the encoder, taken by lemma
 
 _PILOT_ASSIGNMENTS = 5
 _PILOT_SETS = 2

@@ -24,21 +24,25 @@ def show_job(project: Project) -> None:
                 job.stop()
                 st.rerun()
             return
-        if report := job.report():
-            note(" ".join([_summary(job, report), *job.notices()]))
-        elif job.stopped:
-            note(f"You stopped {job.command}.")
-        else:
-            note(" ".join(job.notices()) or f"{job.command} ended early.", bad=True)
-        with st.container(horizontal=True):
-            if report and job.command == "export":
-                path, kind = Path(report["path"]), "application/zip"
-                st.download_button(
-                    "Download", path.read_bytes, path.name, kind, on_click="ignore", type="primary"
-                )
-            if st.button("Close"):
-                forget_job(project)
-                st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _result(project, job)
+
+
+def _result(project: Project, job: Job) -> None:
+    if report := job.report():
+        note(" ".join([_summary(job, report), *job.notices()]))
+    elif job.stopped:
+        note(f"You stopped {job.command}.")
+    else:
+        note(" ".join(job.notices()) or f"{job.command} ended early.", bad=True)
+    if report and job.command == "export":
+        path, kind = Path(report["path"]), "application/zip"
+        st.download_button(
+            "Download", path.read_bytes, path.name, kind, on_click="ignore", type="primary"
+        )
+    if st.button("Close"):
+        forget_job(project)
+        st.rerun()
 
 
 @st.fragment(run_every=0.5)

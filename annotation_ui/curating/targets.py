@@ -78,6 +78,6 @@ def _add(project: Project) -> None:
 
 def _terms() -> dict[str, str]:
     return {
-        "licence": st.text_input("Licence of your upload", placeholder="CC BY 4.0"),
+        "licence": st.text_input("Licence of your upload", placeholder="such as CC BY 4.0"),
         "credit": st.text_input("Whom to credit for it"),
     }

@@ -55,7 +55,8 @@ def write_vetting_table(project: Project, path: str | Path) -> int:
         drafts, table = read_targets(db, ids=draft_ids(db)), max(latest_events(db, 1), default=0)
     if not (rows := [row for target in drafts for row in _rows(target, table)]):
         raise CefrlpError("There is no draft set to vet. See cefrlp status.")
-    write_table(path, _COLUMNS, rows, notes=_NOTES)
+    choices = {"action": _ACTIONS[1:], "level": tuple(Level), "target_level": tuple(Level)}
+    write_table(path, _COLUMNS, rows, notes=_NOTES, choices=choices)
     return len(rows)
 
 

@@ -124,6 +124,7 @@ function createWorkbench(root) {
 
   function onKey(event) {
     if (!root.isConnected) return removeEventListener("keydown", onKey, true);
+    if (!event.key) return; // a browser that fills in a box sends such events
     const [focused] = event.composedPath(), name = keyName(event);
     const inside = root.contains(focused), tabbedTo = focused.matches?.("button, select, a");
     if (event.altKey || event.isComposing) return;

@@ -20,6 +20,9 @@ import numpy as np
 import psutil
 
 from benchmarks.ui_project import large_project
+from cefrlp.annotation.form.answers import parse_state
+from cefrlp.annotation.links import identify
+from cefrlp.annotation.work import next_work, submit_work
 from cefrlp.store.places import count_places, read_assignments
 from tests.annotation.form.filling import filled
 from tests.annotation_ui.client import visit
@@ -40,6 +43,17 @@ def simulated_answer(payload, draw):
     cells = [f"label:{key}.{i}" for key, own in answer["labels"].items() for i in range(len(own))]
     stamps = dict.fromkeys(cells, round(1000 * time.time()))
     return answer | {"changed": stamps, "seconds": SECONDS_A_JUDGMENT * len(cells)}
+
+
+def begin_the_study(project, sets):
+    """Gives some sets their first two answers, so that screening acts from the start."""
+    draw = random.Random(-2)
+    for token in ready_tokens(project, ["first", "second"]):
+        who = identify(project, token).annotator_id
+        for _ in range(sets):
+            answer = simulated_answer(next_work(project, who).payload, draw)
+            submit_work(project, who, parse_state(answer))
+    return 2 * sets
 
 
 async def timed(times, kind, client, answer):
@@ -110,6 +124,7 @@ def main():
     with TemporaryDirectory() as folder:
         project = large_project(Path(folder), options.targets, options.database, annotation=design)
         first, *tokens = ready_tokens(project, [f"a{n}" for n in range(options.annotators + 1)])
+        earlier = begin_the_study(project, options.annotators // 4) if options.screened else 0
         with Server(project) as server:
             single = asyncio.run(alone(server, first))
             times, memory, busy = asyncio.run(crowd(server, tokens, options))
@@ -122,7 +137,7 @@ def main():
         print(f"{kind:14}{len(taken):7}{cells}")
     slow = np.percentile(times["submit"], 95)
     twice = sum(max(0, s.taken - s.places) for s in sets)
-    lost = len(single) + len(times["submit"]) - sum(s.submitted for s in sets)
+    lost = earlier + len(single) + len(times["submit"]) - sum(s.submitted for s in sets)
     print(f"Median submit, against alone: {np.median(times['submit']) / np.median(single):.1f}x")
     print(f"Server CPU: {busy:.0f}% of a core. Memory in MiB, at each tenth: {memory}")
     shorter = [place for place in issued if place.asked is not None]

@@ -155,7 +155,7 @@ def _own(db: Connection, annotator_id: int, set_id: str) -> Assignment:
 
 
 def _sets_open(db: Connection, rules: AnnotationSettings, theirs: set[int]) -> int:
-    free = sum(s.free > 0 and s.set_id not in theirs for s in places.count_places(db, rules))
+    free = places.count_free_sets(db, rules, theirs)
     if rules.sets_per_annotator:
         return max(0, min(free, rules.sets_per_annotator - len(theirs)))
     return free

@@ -96,6 +96,12 @@ def count_places(
     return [SetPlaces(**{**row, "design": Design(row["design"])}) for row in rows]
 
 
+def count_free_sets(db: Connection, settings: AnnotationSettings, but: Collection[int]) -> int:
+    """How many sets have a free place, leaving some out."""
+    counts = _counts(settings).where(sets.c.id.not_in(but)).subquery()
+    return db.scalar(select(func.count()).where(counts.c.taken < counts.c.places)) or 0
+
+
 def _counts(settings: AnnotationSettings, set_id: int | None = None) -> Select[Any]:
     a = assignments.c
     excluded = select(annotators.c.id).where(annotators.c.excluded)

@@ -1,6 +1,7 @@
 """Predictions tables: `target, candidate, score`, a row for each candidate of each target."""
 
 import hashlib
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 from cefrlp.datasets.lexsub import SINGLE_WORDS, is_multiword
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
-from cefrlp.files.tables import Row, read_table
+from cefrlp.files.tables import Row, plain_whole, read_table
 from cefrlp.progress import notice
 from cefrlp.records import Dataset, Target, is_scorable, unranked_weight
 
@@ -55,9 +56,9 @@ def read_predictions(path: Path, dataset: Dataset) -> list[list[float]]:
     out whole. A file for a whole benchmark also serves its splits, samples and single words.
     """
     places = _Places(dataset)
-    for row in _spaced_last(_without_thousands(read_table(path, _COLUMNS))):
+    for row, word in _with_words(_without_thousands(read_table(path, _COLUMNS))):
         try:
-            places.fill(row["item"], row.id("target"), _word(row), _score(row))
+            places.fill(row.cells.get("item", ""), row.cells.get("target", ""), word, _score(row))
         except _Misfit as misfit:
             raise row.error(str(misfit)) from None
     try:
@@ -71,7 +72,7 @@ def is_meant_for(path: Path, dataset: Dataset) -> bool:
     places = _Places(dataset)
     for row in read_table(path, _COLUMNS):
         with suppress(_Misfit):
-            places.fill(row["item"], row.id("target"), row["candidate"], 0.0)
+            places.fill(row["item"], row["target"], row["candidate"], 0.0)
     return 2 * sum(row.count(None) for row in places.scores) < sum(map(len, places.scores))
 
 
@@ -81,24 +82,27 @@ def _item_stem(target: Target) -> str:
     return f"i{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 
-def _word(row: Row) -> str:
-    """The candidate, with the space at its end that tells LS-SE's `give ` from `give`."""
-    spaced = f"{row['candidate']} "
-    return spaced if spaced in row.raw and row["target"] in row.raw else row["candidate"]
+def _with_words(rows: Iterator[Row]) -> Iterator[tuple[Row, str]]:
+    """Each row and its candidate, with any space at its end: LS-SE has `give ` beside `give`.
 
-
-def _spaced_last(rows: Iterator[Row]) -> Iterator[Row]:
-    """So that a stray space is forgiven only where no other row has the word without one."""
+    Those rows come last, so that a stray space is forgiven only where no row lacks it.
+    """
     spaced = []
     for row in rows:
-        if _word(row).endswith(" "):
-            spaced.append(row)
+        word = row.cells.get("candidate", "")
+        if f"{word} " in row.raw and row["target"] in row.raw:
+            spaced.append((row, f"{word} "))
         else:
-            yield row
+            yield row, word
     yield from spaced
 
 
 def _score(row: Row) -> float:
+    try:
+        if math.isfinite(score := float(row.cells["score"])):  # the usual case, three times as fast
+            return score
+    except (KeyError, ValueError):
+        pass
     try:
         return row.number("score")
     except InputError:
@@ -116,9 +120,10 @@ def _without_thousands(rows: Iterator[Row]) -> Iterator[Row]:
     doubtful: dict[str, Row] = {}
     decimal = "."
     for row in rows:
-        if match := _MAY_BE_THOUSANDS.fullmatch(row["score"]):
+        score = row.cells.get("score", "")
+        if len(score) < 9 and (match := _MAY_BE_THOUSANDS.fullmatch(score)):
             doubtful.setdefault(match[1], row)
-        elif "," in row["score"]:
+        elif "," in score:
             decimal = ","
         yield row
     if first := doubtful.get("," if decimal == "." else "."):
@@ -148,6 +153,8 @@ class _Places:
         return {_item_stem(target): number for number, target in enumerate(self.dataset)}
 
     def fill(self, item: str, target: str, word: str, score: float) -> None:
+        if target not in self.by_id:
+            target = plain_whole(target)
         if found := item and self._find_item(item):
             self._check_text(item, *found, target, word)
         elif not (found := self._find_text(target, word)):

@@ -63,11 +63,12 @@ def paired_test(
         extreme += int(
             (abs(difference(swapped.astype(float) @ gains)) >= abs(observed) - 1e-9).sum()
         )
-    return PairedTest(
-        difference=observed,
-        ci95=_percentiles(_resampled(a, of_a, seed) - _resampled(b, of_b, seed)),
-        p=(extreme + 1) / (PERMUTATIONS + 1),
-    )
+    if (of_a == of_b).all():
+        differences = _resampled(a - b, of_a, seed)
+    else:
+        differences = _resampled(a, of_a, seed) - _resampled(b, of_b, seed)
+    p = (extreme + 1) / (PERMUTATIONS + 1)
+    return PairedTest(difference=observed, ci95=_percentiles(differences), p=p)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -119,6 +119,9 @@ def _lines(path: Path) -> Iterator[_Line]:
         map(_SEMEVAL.match, islice(read_lines(path), 5))
     ):
         return _semeval_lines(path)
+    with suppress(InputError):  # first, or answers such as "target" would pass for a header
+        if next(_tsar_lines(path), None):
+            return _tsar_lines(path)
     for columns in _HEADERS:
         with suppress(InputError):
             next(read_table(path, columns, aliases=_ALIASES), None)
@@ -148,7 +151,8 @@ def _semeval_lines(path: Path) -> Iterator[_Line]:
 
 def _tsar_lines(path: Path) -> Iterator[_Line]:
     for row in read_table(path, ("sentence", "word", "answer"), headerless=True):
-        if " " not in row["sentence"] or _letters(row["word"]) not in _letters(row["sentence"]):
+        word = _letters(row["word"])
+        if not (word and " " in row["sentence"] and word in _letters(row["sentence"])):
             raise row.error(
                 "this is neither a sentence, its word and substitutes between tabs, nor a row of "
                 "a table with the columns target and substitutes."

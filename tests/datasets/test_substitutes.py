@@ -101,3 +101,8 @@ def test_the_published_files(data):
     prolex, trial = load("prolex-dev"), load("tsar-trial")
     assert (len(prolex), prolex.format, len(trial), trial.format) == (68, "prolex", 10, "tsar")
     assert (trial.targets[1].lemma, trial.targets[1].pos) == ("instill", Pos.VERB)
+
+
+def test_answers_are_not_taken_for_a_header(tmp_path):
+    answers = read(tmp_path, "a.tsv", "a big house.\tbig\ttarget\tcandidate\n")
+    assert answers == [["target", "candidate"], []]

@@ -20,7 +20,7 @@ from .formats import Best, Heading, Table, number
 
 
 def generation_section(reference: GenerationReference) -> str:
-    return f"Substitutes on {reference.dataset}"
+    return f"Generation on {reference.dataset}"
 
 
 def generation_tables(report: Findings, digits: int) -> Iterator[Table]:
@@ -49,7 +49,7 @@ def _main(facts: GenerationReference, results: Sequence[GenerationResult], digit
 
     rows = grouped(results, lambda result: [cell(result, metric) for metric in metrics])
     return Table(
-        title=f"{generation_section(facts)} ({facts.protocol})",
+        title=f"Substitutes on {facts.dataset} ({facts.protocol})",
         columns=["System", *(metric.replace("_", " ") for metric in metrics)],
         align="l" + "r" * len(metrics),
         rows=rows + published_rows(facts, metrics),

@@ -57,6 +57,7 @@ def interval_plot(
     scale = alt.Scale(domain=list(within or span(marks)), zero=False, padding=8)
     data: Any = {"values": rows}
     chart = alt.layer(
+        base.mark_rule(color="#c9ced6", strokeDash=[1, 3], yOffset=7),
         coloured.mark_rule(strokeWidth=2, yOffset=7).encode(
             x=alt.X("low:Q", title=printable(title), scale=scale).axis(tickCount=5), x2="high:Q"
         ),

@@ -59,6 +59,7 @@ def test_reproduce_runs_what_it_can(data, monkeypatch):
     assert "context2vec" not in found.not_run
 
 
-def test_reproduce_refuses_a_ranker_that_the_user_misnamed(data):
+def test_reproduce_refuses_a_ranker_that_the_user_misnamed(data, monkeypatch):
+    monkeypatch.setattr(reproduction.paper, "DATASETS", ("cefr-lp",))
     with pytest.raises(CefrlpError, match="not among the rankers"):
         reproduction.reproduce(["encodr"])

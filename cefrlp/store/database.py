@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -28,6 +28,7 @@ from cefrlp.errors import CefrlpError, missing_extra
 T = TypeVar("T")
 
 _WAIT_SECONDS = 600
+_ROWS_A_STATEMENT = 500
 _WRITE_LOCK = 0xCEF21B  # any number: the key of PostgreSQL's advisory lock
 _FAILURES = (exc.OperationalError, exc.DatabaseError, exc.InterfaceError)
 _OWN_DATABASE = " Give the project an empty database that its role owns: createdb -O ROLE NAME"
@@ -149,9 +150,11 @@ def insert_rows(
     """Whole rows of plain values, straight to the driver: several times as fast as `insert_all`."""
     names = ", ".join(f'"{column.name}"' for column in table.columns)
     marks = ", ".join(["?" if db.dialect.name == "sqlite" else "%s"] * len(table.columns))
-    statement = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"
-    for batch in batches(rows):
-        db.exec_driver_sql(statement + " ON CONFLICT DO NOTHING" * keep_first, batch)
+    for batch in batches(rows, _ROWS_A_STATEMENT):
+        values = ", ".join([f"({marks})"] * len(batch))
+        statement = f"INSERT INTO {table.name} ({names}) VALUES {values}"
+        cells = tuple(chain.from_iterable(batch))
+        db.exec_driver_sql(statement + " ON CONFLICT DO NOTHING" * keep_first, cells)
 
 
 def joined(column: ColumnElement[Any]) -> ColumnElement[str]:

@@ -12,8 +12,9 @@ import torch
 
 from cefrlp.datasets.loading import load
 from cefrlp.model.encoder.checkpoints import load_encoder
-from cefrlp.model.encoder.comparing import ENCODER, Comparer, cosines, middle_layers
+from cefrlp.model.encoder.comparing import Comparer, cosines, middle_layers
 from cefrlp.model.encoder.passages import model_inputs, passages_of
+from cefrlp.model.encoder.published import ENCODER
 from cefrlp.scoring.lookup import as_ranker, find_ranker
 from cefrlp.scoring.running import target_gaps
 

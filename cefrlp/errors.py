@@ -8,6 +8,8 @@ _EXTRAS = {
     "botocore": "hits",
     "torch": "model",
     "transformers": "model",
+    "tokenizers": "model",
+    "huggingface_hub": "model",
     "mammoth": "documents",
     "pdfminer": "documents",
     "psycopg": "postgres",

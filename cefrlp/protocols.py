@@ -97,6 +97,9 @@ class ContextModel(Protocol):
     version: str
     credit: str
 
+    def proposals(self, targets: Sequence[Target]) -> Sequence[Mapping[str, float]]:
+        """For each target, words that could be written in its place, with their log-probability."""
+
     def chances(self, targets: Sequence[Target]) -> Sequence[Sequence[float]]:
         """For each target, the chance that people accept each candidate in its sentence."""
 

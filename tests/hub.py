@@ -2,8 +2,7 @@
 
 from huggingface_hub import snapshot_download
 
-from cefrlp.model.encoder.comparing import ENCODER
-from cefrlp.model.encoder.masking import MASKED_MODEL
+from cefrlp.model.encoder.published import ENCODER, MASKED_MODEL
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODELS = (ENCODER, MASKED_MODEL, CHAT_MODEL)

@@ -1,20 +1,29 @@
 """Raw evidence that one word can stand for another. Nothing here is fitted to labelled data."""
 
 import math
-import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from cefrlp.lexicon import moby, vectors, wordnet
 from cefrlp.lexicon.forms import is_lemma, lemmas_of
 from cefrlp.lexicon.frequency import zipf
-from cefrlp.lexicon.levels_cefrpy import cefrpy_level
 from cefrlp.lexicon.moby import Floats, load_moby
+from cefrlp.lexicon.pool import PARTICLES, adjective_of, headword, is_linking
 from cefrlp.records import Pos
 
-_OF_A_WORD = ("frequency", "level", "pos_share", "senses", "tagged", "inflected", "length")
+_OF_A_WORD = (
+    "frequency",
+    "pos_share",
+    "senses",
+    "tagged",
+    "inflected",
+    "length",
+    "negative",
+)
+# The labelled data has no phrase as a target, so only a candidate's shape is evidence.
+_OF_A_SHAPE = ("phrase", "long_phrase", "particle", "hyphen")
 _OF_A_PAIR = (
     *(f"{relation}{side}" for relation in wordnet.RELATIONS for side in ("", "_sense", "_both")),
     "antonym",
@@ -23,56 +32,81 @@ _OF_A_PAIR = (
     "gloss_overlap",
     "same_field",
     "same_stem",
+    "direct_antonym",
+    "negation",
+    "holds_lemma",
 )
-FEATURES = (
+# A phrase is judged by its words too: "search for" is near "seek" because "search" is.
+_OF_ITS_WORDS = ("moby_listed", "moby_company_of_best", "vectors_cosine", "synonym_both")
+_PAIR_FEATURES = (
     *(f"moby_{name}" for name in moby.FEATURES),
     *(f"vectors_{name}" for name in vectors.FEATURES),
     *_OF_A_PAIR,
-    *(f"word_{name}" for name in _OF_A_WORD),
+)
+FEATURES = (
+    *_PAIR_FEATURES,
+    *(f"part_{name}" for name in _OF_ITS_WORDS),
+    *(f"word_{name}" for name in (*_OF_A_WORD, *_OF_A_SHAPE)),
     *(f"lemma_{name}" for name in _OF_A_WORD),
     *(f"is_{pos.name.lower()}" for pos in Pos),
 )
-_COMPANY, _NEAREST = 250, 100
-
-
-def listed(lemma: str, pos: Pos) -> dict[str, str]:
-    """The words of this part of speech that WordNet or Moby lists for a lemma, and which does."""
-    near = wordnet.related(lemma, pos)
-    in_wordnet = {w for r in wordnet.DIRECT for synset in near[r] for w in wordnet.words_of(synset)}
-    in_moby = set(load_moby().listed(lemma))
-    return {
-        word: "+".join(["wordnet"] * (word in in_wordnet) + ["moby"] * (word in in_moby))
-        for word in sorted((in_wordnet | in_moby) & wordnet.lemma_names(pos))
-    }
-
-
-def pool(lemma: str, pos: Pos) -> set[str]:
-    """Every word of this part of speech that is worth scoring, listed or only near."""
-    synsets = (synset for synsets in wordnet.related(lemma, pos).values() for synset in synsets)
-    words = {word for synset in synsets for word in wordnet.words_of(synset)}
-    words.update(load_moby().listed(lemma), load_moby().near(lemma, _COMPANY))
-    words.update(wordnet.entry(lemma, pos).gloss, vectors.load_vectors().near(lemma, _NEAREST))
-    if pos is Pos.ADVERB and (adjective := _adjective_of(lemma)):
-        for word in pool(adjective, Pos.ADJECTIVE):
-            words.update(_adverbs().get(word, ()))
-    return words & wordnet.lemma_names(pos)
+_NEGATIVE = ("un", "in", "im", "il", "ir", "dis", "non", "non-", "anti", "mis")
 
 
 def evidence(lemma: str, pos: Pos, words: list[str]) -> Floats:
     """A row of `FEATURES` for each word. A row does not depend on the other words."""
-    pairs = _pair_features(lemma, pos, words)
-    if pos is Pos.ADVERB and (adjective := _adjective_of(lemma)):
+    lemma = headword(lemma, pos)
+    parts = [_content_words(word, lemma) for word in words]
+    every = list(dict.fromkeys([*words, *(part for own in parts for part in own)]))
+    pairs = _pair_features(lemma, pos, every)
+    if pos is Pos.ADVERB and (adjective := adjective_of(lemma)):
         # Both thesauri say little of adverbs: "quickly" is as near "rapidly" as "quick" is "rapid".
-        adjectives = [_adjective_of(word) for word in words]
+        adjectives = [adjective_of(word) for word in every]
         pairs = np.maximum(pairs, _pair_features(adjective, Pos.ADJECTIVE, adjectives))
+    at = {word: n for n, word in enumerate(every)}
+    some = pairs[:, [_PAIR_FEATURES.index(name) for name in _OF_ITS_WORDS]]
+    of_parts = np.zeros((len(words), len(_OF_ITS_WORDS)), np.float32)
+    for n, own in enumerate(parts):
+        if own:
+            of_parts[n] = some[[at[part] for part in own]].max(0)
+    pairs = np.hstack([pairs[[at[word] for word in words]], of_parts])
     shared = (*_word_features(lemma, pos), *(pos is p for p in Pos))
-    singles = np.array([(*_word_features(word, pos), *shared) for word in words], np.float32)
+    singles = np.array(
+        [(*_word_features(word, pos), *_shape(word), *shared) for word in words], np.float32
+    )
     return np.hstack([pairs, singles.reshape(len(words), len(FEATURES) - pairs.shape[1])])
+
+
+def as_if_unknown(rows: Floats, *, in_wordnet_only: bool) -> Floats:
+    """The rows as they would be for a lemma that WordNet lacks, or that every source lacks."""
+    lost = [name for name in _OF_A_PAIR if name not in ("same_stem", "negation", "holds_lemma")]
+    lost += ["part_synonym_both", "lemma_pos_share", "lemma_senses", "lemma_tagged"]
+    lost += [name for name in FEATURES if "vectors_" in name]
+    if not in_wordnet_only:
+        lost += [n for n in FEATURES if "moby_" in n and n != "moby_word_lists"]
+    return np.where([name in lost for name in FEATURES], 0, rows)
+
+
+def is_opposite(word: str, lemma: str, pos: Pos) -> bool:
+    """Whether WordNet opposes the two, and gives them no sense in common."""
+    shared = wordnet.entry(word, pos).senses.keys() & wordnet.entry(lemma, pos).senses
+    return not shared and word in _direct_antonyms(headword(lemma, pos), pos)
+
+
+def _content_words(phrase: str, lemma: str) -> list[str]:
+    """None for a single word."""
+    parts = phrase.replace("-", " ").split()
+    return [w for w in parts if len(parts) > 1 and w != lemma and w not in PARTICLES]
+
+
+def _negates(word: str, other: str) -> bool:
+    prefixed = word.endswith(other) and word.removesuffix(other) in _NEGATIVE
+    return prefixed or (word.endswith("less") and other.removesuffix("ful") == word[:-4])
 
 
 def _pair_features(lemma: str, pos: Pos, words: list[str]) -> Floats:
     own, gloss = wordnet.entry(lemma, pos), wordnet.gloss_vector(lemma, pos)
-    opposite = wordnet.antonyms(lemma, pos)
+    opposite, direct = wordnet.antonyms(lemma, pos), _direct_antonyms(lemma, pos)
     near: dict[wordnet.Synset, list[tuple[int, float]]] = {}
     for n, synsets in enumerate(wordnet.related(lemma, pos).values()):
         for synset, share in synsets.items():
@@ -93,6 +127,9 @@ def _pair_features(lemma: str, pos: Pos, words: list[str]) -> Floats:
             _dot(gloss, other_gloss),
             _dot(own.fields, other.fields),
             len(word) >= 4 and lemma[:4] == word[:4],
+            word in direct,
+            _negates(word, lemma) or _negates(lemma, word),
+            lemma in word.replace("-", " ").split(),
         )
         rows.append(row)
     from_wordnet = np.sqrt(np.array(rows, np.float32).reshape(len(words), len(_OF_A_PAIR)))
@@ -100,8 +137,11 @@ def _pair_features(lemma: str, pos: Pos, words: list[str]) -> Floats:
     for synset, share in own.senses.items():
         for word in wordnet.words_of(synset):
             synonyms[word] += share
-    from_vectors = vectors.load_vectors().features(lemma, words, synonyms)
+    from_vectors = vectors.load_vectors().features(lemma, words, synonyms, sorted(direct))
     return np.hstack([load_moby().features(lemma, words), from_vectors, from_wordnet])
+
+
+_direct_antonyms = lru_cache(maxsize=16)(wordnet.direct_antonyms)
 
 
 def _dot(left: dict[str, float], right: dict[str, float]) -> float:
@@ -110,29 +150,23 @@ def _dot(left: dict[str, float], right: dict[str, float]) -> float:
 
 @cache
 def _word_features(word: str, pos: Pos) -> tuple[float, ...]:
+    linking = is_linking(word, pos)  # WordNet has no prepositions, so its silence says nothing
     return (
         zipf(word),
-        cefrpy_level(word, pos) or 6,
-        wordnet.pos_share(word, pos),
-        math.log1p(len(wordnet.entry(word, pos).senses)),
+        wordnet.pos_share(word, pos) or linking,
+        math.log1p(len(wordnet.entry(word, pos).senses) or linking),
         math.log1p(wordnet.tagged_count(word, pos)),
         bool(lemmas_of(word, pos)) or not is_lemma(word, pos),
         math.log1p(len(word)),
+        _is_negative(word, pos),
     )
 
 
-@cache
-def _adjective_of(adverb: str) -> str:
-    """Empty for an adverb that is not made with -ly."""
-    endings = (("ily", "y"), ("ly", ""), ("ly", "le"), ("ally", ""), ("ly", "e"), ("ly", "l"))
-    stems = (re.sub(f"{old}$", new, adverb) for old, new in endings if adverb.endswith(old))
-    return next((stem for stem in stems if stem in wordnet.lemma_names(Pos.ADJECTIVE)), "")
+def _is_negative(word: str, pos: Pos) -> bool:
+    opposites = _direct_antonyms(word, pos) if word.startswith(_NEGATIVE) else ()
+    return word.endswith("less") or any(_negates(word, other) for other in opposites)
 
 
-@cache
-def _adverbs() -> dict[str, list[str]]:
-    """The adverbs made from each adjective."""
-    made: dict[str, list[str]] = {}
-    for adverb in wordnet.lemma_names(Pos.ADVERB):
-        made.setdefault(_adjective_of(adverb), []).append(adverb)
-    return made
+def _shape(word: str) -> tuple[bool, ...]:
+    ends_in_particle = " " in word and word.rpartition(" ")[2] in PARTICLES
+    return " " in word, word.count(" ") > 1, ends_in_particle, "-" in word

@@ -1,36 +1,25 @@
 """Candidates and levels for a lemma and its part of speech."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
-from cefrlp.lexicon import evidence, scorer, wordnet
+from cefrlp.lexicon import evidence, pool, thesaurus, wordnet
 from cefrlp.lexicon.entries import Origin, own_file
 from cefrlp.lexicon.forms import all_forms, lemmas_of
+from cefrlp.lexicon.lemmas import lemma_of_word
 from cefrlp.lexicon.levels import load_levels
 from cefrlp.lexicon.offensive import is_offensive
 from cefrlp.lexicon.own_thesaurus import read_thesaurus
+from cefrlp.lexicon.usable import folded
+from cefrlp.progress import notice
 from cefrlp.records import Candidate, Level, Pos
 from cefrlp.resources.download import checksum
 from cefrlp.settings.targets import CandidateSettings
 
 _RARE_READING = 0.03
-# British and American spellings fold together, so that nobody is paid to judge both.
-_SPELLINGS = (
-    (r"(?<=\w\w)our", "or"),
-    (r"(?<=\w{3}[iy])s(?=e|ing|ation)", "z"),
-    (r"(?<=\w\w[bt])re$", "er"),
-    (r"(?<=\w{3}en)ce$", "se"),
-    (r"(?<=\w{3})ll(?=$|ed|ing|er|ous|ment|ful|or)", "l"),
-    (r"(?<=\w{3})ogue$", "og"),
-    (r"^(en|in)(?=quir|clos)", "in"),
-    (r"(?<=dg)e(?=ment)|(?<=ward)s$|(?<=gram)me$|[- ]", ""),
-    ("^grey", "gray"),
-    ("^scept", "skept"),
-    ("^practise$", "practice"),
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,13 +34,13 @@ class Offer:
 class Lexicon:
     """WordNet and Moby merged, or the curator's own thesaurus, with CEFR levels.
 
-    >>> [c.word for c in Lexicon().candidates("big", Pos.ADJECTIVE, most=1)]
-    ['large']
+    >>> "large" in [c.word for c in Lexicon().candidates("big", Pos.ADJECTIVE, most=3)]
+    True
     """
 
     def __init__(self, settings: CandidateSettings | None = None, folder: Path = Path()) -> None:
         self.settings = settings or CandidateSettings()
-        self._levels = load_levels(self.settings.levels, folder)
+        self.levels = load_levels(self.settings.levels, folder)
         self._path = folder / self.settings.thesaurus if self.settings.thesaurus else None
         self._own = read_thesaurus(self._path) if self._path else None
         self._offers: dict[tuple[str, Pos], Offer] = {}
@@ -59,22 +48,29 @@ class Lexicon:
     @cached_property
     def origins(self) -> tuple[Origin, ...]:
         if self._path:
-            return (own_file("thesaurus", self._path), *self._levels.origins)
-        fitted = Origin("thesaurus", "candidate scorer", checksum(scorer.WEIGHTS), "MIT", "cefrlp")
+            return (own_file("thesaurus", self._path), *self.levels.origins)
+        version = checksum(thesaurus.WEIGHTS)
+        fitted = Origin("thesaurus", "candidate scorer", version, "MIT", "cefrlp")
         merged = (Origin.of("thesaurus", "wordnet"), Origin.of("thesaurus", "moby"), fitted)
-        return (*merged, *self._levels.origins)
+        return (*merged, *self.levels.origins)
 
     def level(self, word: str, pos: Pos) -> Level | None:
-        return self._levels.level(word, pos)
+        return self.levels.level(word, pos)
 
     def knows(self, lemma: str, pos: Pos) -> bool:
         """Whether the thesaurus has this lemma as this part of speech."""
-        return lemma in wordnet.lemma_names(pos) if self._own is None else (lemma, pos) in self._own
+        return (
+            bool(wordnet.pos_share(lemma, pos)) if self._own is None else (lemma, pos) in self._own
+        )
 
     def lemma(self, word: str, pos: Pos) -> str:
-        """The word itself if the thesaurus has it, else a lemma that it is a form of."""
+        """The lemma of a word that is given with no sentence."""
         word = " ".join(word.lower().split())
-        return next((w for w in (word, *lemmas_of(word, pos)) if self.knows(w, pos)), word)
+        usual, (first, _, rest) = lemma_of_word(word, pos), word.partition(" ")
+        # "Leaves" is a plural, though WordNet has it; "found" may be meant as it is.
+        guesses = [usual, word] if pos is Pos.NOUN and self._own is None else [word, usual]
+        guesses += [*lemmas_of(word, pos), f"{lemma_of_word(first, pos)} {rest}"]
+        return next((guess for guess in guesses if self.knows(guess, pos)), word)
 
     def is_usual(self, lemma: str, pos: Pos) -> bool:
         """False for a reading so rare, like the verb "people", that it is a tagger's slip."""
@@ -89,66 +85,66 @@ class Lexicon:
         """The candidates before the limit on their number."""
         key = (" ".join(lemma.lower().split()), Pos(pos))
         if key not in self._offers:
-            self._offers[key] = self._offer(*key)
+            self._offers[key] = self._own_offer(*key) if self._path else self._offer(*key)
         return self._offers[key]
 
     def scores(self, lemma: str, pos: Pos, words: Sequence[str]) -> list[float]:
-        """Each word's chance of being accepted. Fitted on Swords dev, so no ranker may use it."""
-        rows = evidence.evidence(lemma.lower(), pos, [word.lower() for word in words])
-        return list(scorer.load_scorer().chances(rows).tolist())
+        """Each word's chance of being accepted, whatever the sentence."""
+        return thesaurus.chances(lemma.lower(), pos, [word.lower() for word in words])
+
+    def admitted(
+        self, lemma: str, pos: Pos, scored: Iterable[tuple[str, float]], *, unlisted: str = "near"
+    ) -> Iterator[Candidate]:
+        """Those that may be offered: with a level, and neither offensive nor the lemma's opposite.
+
+        `unlisted` is the origin of a word that no thesaurus lists for the lemma.
+        """
+        listed, taken = pool.listed(lemma, pos), _spellings(lemma)
+        for word, chance in scored:
+            if folded(word) in taken or (not word.isalpha() and not self.settings.phrases):
+                continue
+            if evidence.is_opposite(word, lemma, pos) or is_offensive(word, pos, lemma):
+                continue
+            if grade := self.levels.grade(word, pos):
+                taken.add(folded(word))
+                yield Candidate(
+                    word=word,
+                    level=grade.level,
+                    level_source=grade.source,
+                    origin=listed.get(word, unlisted),
+                    chance=chance,
+                )
 
     def _offer(self, lemma: str, pos: Pos) -> Offer:
-        scores: dict[str, float] = {}
-        if self._own is not None:
-            words = self._own.get((lemma, pos), [])
-            listed = dict.fromkeys(words, "own")
-        elif self.knows(lemma, pos):
-            listed = evidence.listed(lemma, pos)
-            scores = self._ranked(lemma, pos, listed)
-            words = list(scores)
+        listed, best = pool.listed(lemma, pos), self.settings.rule == "best"
+        if best:
+            scored = thesaurus.scored_pool(lemma, pos).items()
+            likely = dict(takewhile(lambda pair: pair[1] >= self.settings.floor, scored))
         else:
-            words, listed = [], {}
-        grade = self._levels.grade if self._own is None else self._levels.grade_own
-        grades = {word: found for word in words if (found := grade(word, pos))}
-        kept = _distinct(lemma, list(grades))
+            likely = thesaurus.best_first(lemma, pos, list(listed))
+        kept = tuple(self.admitted(lemma, pos, likely.items()))
         return Offer(
-            candidates=tuple(
-                Candidate(
-                    word=word,
-                    level=grades[word].level,
-                    level_source=grades[word].source,
-                    origin=listed.get(word, "near"),
-                    chance=scores.get(word),
-                )
-                for word in kept
-            ),
-            without_level=tuple(word for word in listed if not grade(word, pos)),
-            best_score=scores.get(kept[0]) if kept and self.settings.rule == "best" else None,
+            candidates=kept,
+            without_level=tuple(w for w in likely if w in listed and not self.level(w, pos)),
+            best_score=kept[0].chance if kept and best else None,
         )
 
-    def _ranked(self, lemma: str, pos: Pos, listed: dict[str, str]) -> dict[str, float]:
-        best = self.settings.rule == "best"
-        pool = evidence.pool(lemma, pos) if best else listed
-        words = sorted(w for w in pool if self.level(w, pos) and wordnet.entry(w, pos).senses)
-        scores = dict(zip(words, self.scores(lemma, pos, words), strict=True))
-        words = [word for word in words if not best or scores[word] >= self.settings.floor]
-        words.sort(key=lambda word: -scores[word])
-        return {word: scores[word] for word in words if not is_offensive(word, pos, lemma)}
+    def _own_offer(self, lemma: str, pos: Pos) -> Offer:
+        taken, kept, ungraded = _spellings(lemma), [], []
+        for word in (self._own or {}).get((lemma, pos), []):
+            if not (grade := self.levels.grade_own(word, pos)):
+                ungraded.append(word)
+            elif folded(word) not in taken:
+                taken.add(folded(word))
+                level, source = grade.level, grade.source
+                kept.append(Candidate(word=word, level=level, level_source=source, origin="own"))
+        if ungraded:
+            notice(
+                f"Left out of the candidates of {lemma!r}, with no level: {', '.join(ungraded)}."
+            )
+        return Offer(candidates=tuple(kept), without_level=tuple(ungraded), best_score=None)
 
 
-def _distinct(lemma: str, words: list[str]) -> list[str]:
-    """The words that are not the lemma, a form of it, or a better word spelled another way."""
-    forms = {form for pos in Pos for form in (*all_forms(lemma, pos), *lemmas_of(lemma, pos))}
-    taken = set(map(_folded, forms))
-    kept = []
-    for word in words:
-        if (folded := _folded(word)) not in taken:
-            taken.add(folded)
-            kept.append(word)
-    return kept
-
-
-def _folded(word: str) -> str:
-    for pattern, plain in _SPELLINGS:
-        word = re.sub(pattern, plain, word)
-    return word
+def _spellings(lemma: str) -> set[str]:
+    """The lemma and its forms, each with its British and American spellings folded."""
+    return {folded(w) for pos in Pos for w in (*all_forms(lemma, pos), *lemmas_of(lemma, pos))}

@@ -12,13 +12,17 @@ from cefrlp.progress import notice
 from cefrlp.records import Pos
 
 _ALIASES = {
-    "word": ("headword", "head_word", "base_word", "baseword", "lemma", "target", "lexical_item"),
+    "word": (
+        "words", "headword", "head_word", "base_word", "baseword", "lemma", "target",
+        "lexical_item",
+    ),
     "level": ("cefr", "cefr_level", "cefr-level", "cefrlevel", "cefr-j", "cefr-j_level"),
     "candidate": (
         "candidates", "synonym", "synonyms", "substitute", "substitutes",
         "candidate1", "candidate_1", "synonym1", "synonym_1",
     ),
 }  # fmt: skip
+WORD_COLUMNS = frozenset({"word", *_ALIASES["word"]})
 _POS_COLUMNS = (
     "pos", "part_of_speech", "part-of-speech", "partofspeech", "parts_of_speech", "word_class",
     "wordclass", "word_type", "pos_tag", "upos",
@@ -45,7 +49,7 @@ class ListRows:
 
     def __iter__(self) -> Iterator[tuple[Row, list[str], Sequence[Pos | None], str]]:
         """Each row, its word's spellings, its parts of speech (`None` for any) and its value."""
-        required = ("word", self._value)
+        required = tuple(dict.fromkeys(("word", self._value)))
         aliases = {alias: name for name in required for alias in _ALIASES[name]}
         rows = list(read_table(self.path, required, aliases=aliases))
         column = _pos_column(rows)
@@ -53,7 +57,7 @@ class ListRows:
             parts = _parts_of_speech(_narrow(row[column]))
             if parts is None:
                 self.skip(row, "an unknown part of speech", row[column])
-            elif not (words := _spellings(_narrow(row["word"]))):
+            elif not (words := spellings_in(_narrow(row["word"]))):
                 self.skip(row, "no word")
             elif parts:
                 yield row, words, parts, _narrow(row[self._value])
@@ -85,7 +89,7 @@ def _narrow(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell)
 
 
-def _spellings(cell: str) -> list[str]:
+def spellings_in(cell: str) -> list[str]:
     """Two spellings are written "color/colour", and "put sth off" stands for "put off"."""
     cell = _PLACEHOLDERS.sub("", _ASIDES.sub("", cell))
     return [word for part in re.split("[/,]", cell) if (word := " ".join(part.split()))]

@@ -1,43 +1,70 @@
-"""The chance that people accept a candidate, from its evidence: small networks, averaged.
+"""From evidence on a candidate to its log-odds: a network with one hidden layer.
 
-`benchmarks/fit_candidates.py` fits them, on Swords dev and LS-CIC dev.
+The recipes `candidate_scorer` and `combiner` in `model/recipes/` fit the two that are shipped.
 """
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save
 
-from cefrlp.lexicon.evidence import FEATURES
+from cefrlp.errors import check_format
+from cefrlp.files.atomic import atomic
 from cefrlp.lexicon.moby import Floats
 
-WEIGHTS = Path(__file__).with_name("scorer.json")
+FORMAT = 1
+_ARRAYS = ("hidden", "hidden_bias", "output", "output_bias")
 
-Network = list[tuple[Floats, Floats]]  # each layer's weights and bias
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scorer:
-    features: list[str]
-    networks: list[Network]
+    """It takes a column for each of `features`, and answers each of `questions`."""
 
-    def chances(self, evidence: Floats) -> Floats:
-        values = evidence[:, [FEATURES.index(name) for name in self.features]]
-        odds = np.mean([_log_odds(values, network) for network in self.networks], axis=0)
-        return np.asarray(1 / (1 + np.exp(-odds)))
+    features: tuple[str, ...]
+    questions: tuple[str, ...]
+    fitted_on: tuple[str, ...]
+    hidden: Floats  # (features, units)
+    hidden_bias: Floats
+    output: Floats  # (units, questions)
+    output_bias: Floats
 
+    def log_odds(self, rows: Floats, question: str) -> Floats:
+        units, n = (
+            np.maximum(rows @ self.hidden + self.hidden_bias, 0),
+            self.questions.index(question),
+        )
+        return np.asarray(units @ self.output[:, n] + self.output_bias[n])
 
-def _log_odds(values: Floats, network: Network) -> Floats:
-    for weights, bias in network[:-1]:
-        values = np.maximum(values @ weights + bias, 0)
-    weights, bias = network[-1]
-    return (values @ weights + bias)[:, 0]
+    def chances(self, rows: Floats, question: str = "accepted") -> Floats:
+        return np.asarray(1 / (1 + np.exp(-self.log_odds(rows, question).clip(-30, 30))))
+
+    def with_mean(self, question: str, of: Sequence[str]) -> Self:
+        """With one more question, whose log-odds are the mean of some others'."""
+        columns = [self.questions.index(name) for name in of]
+        return replace(
+            self,
+            questions=(*self.questions, question),
+            output=np.column_stack([self.output, self.output[:, columns].mean(1)]),
+            output_bias=np.append(self.output_bias, self.output_bias[columns].mean()),
+        )
+
+    def save(self, path: Path) -> None:
+        names = {name: getattr(self, name) for name in ("features", "questions", "fitted_on")}
+        arrays = {name: np.ascontiguousarray(getattr(self, name), np.float32) for name in _ARRAYS}
+        with atomic(path) as draft:
+            draft.write_bytes(save(arrays, {"scorer": json.dumps({"format": FORMAT, **names})}))
 
 
 @cache
-def load_scorer() -> Scorer:
-    stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))
-    networks = [[(np.array(w), np.array(b)) for w, b in layers] for layers in stored["networks"]]
-    return Scorer(stored["features"], networks)
+def load_scorer(path: Path) -> Scorer:
+    with safe_open(path, "numpy") as file:
+        names = json.loads(file.metadata()["scorer"])
+        check_format(path, "scorer", names.pop("format"), FORMAT)
+        arrays = {name: file.get_tensor(name) for name in _ARRAYS}
+    return Scorer(**{name: tuple(values) for name, values in names.items()}, **arrays)

@@ -1,5 +1,6 @@
-"""Small word vectors, trained on no labelled data by `benchmarks/train_vectors.py`."""
+"""Small word vectors, trained on no labelled data by `model/recipes/word_vectors.py`."""
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from safetensors.numpy import load_file
 from cefrlp.lexicon.moby import Floats
 
 VECTORS = Path(__file__).with_name("vectors.safetensors")
-FEATURES = ("known", "cosine", "rank", "cosine_of_synonyms")
+FEATURES = ("known", "cosine", "rank", "cosine_of_synonyms", "cosine_of_antonyms")
 
 _RANKED = 2000
 
@@ -27,16 +28,27 @@ class Vectors:
         cosines = self._vectors[:-1] @ self._vectors[self._ids[lemma]]
         return [self._words[n] for n in np.argpartition(-cosines, count)[:count]]
 
-    def features(self, lemma: str, words: list[str], synonyms: dict[str, float]) -> Floats:
+    def of(self, words: Iterable[str]) -> Floats:
+        """A row for each word: of unit length, or zero for an unknown one."""
+        return self._vectors[[self._ids.get(word, -1) for word in words]]
+
+    def centre(self, weights: Mapping[str, float]) -> Floats:
+        """The direction of a weighted mean of words."""
+        return _unit(np.array(list(weights.values()), np.float32) @ self.of(weights))
+
+    def features(
+        self, lemma: str, words: list[str], synonyms: dict[str, float], antonyms: list[str]
+    ) -> Floats:
         """A row of `FEATURES` for each word. `synonyms` are the lemma's, with their weights."""
         ids = np.array([self._ids.get(word, -1) for word in words], dtype=int)
-        cosines = self._vectors @ self._vectors[self._ids.get(lemma, -1)]
-        known = (ids >= 0) & (lemma in self._ids)
+        # A phrase or a rare word stands where its synonyms do.
+        own = self.centre({lemma: 1.0} if lemma in self._ids else synonyms)
+        cosines, known = self._vectors @ own, (ids >= 0) & own.any()
         best = np.sort(np.partition(cosines, -_RANKED)[-_RANKED:])
         rank = np.where(known, _RANKED - np.searchsorted(best, cosines[ids], "right"), _RANKED)
-        weights = np.array(list(synonyms.values()), np.float32)
-        centre = _unit(weights @ self._vectors[[self._ids.get(word, -1) for word in synonyms]])
-        columns = (known, cosines[ids], 1 / np.log2(2 + rank), self._vectors[ids] @ centre)
+        centres = (self.centre(synonyms), self.centre(dict.fromkeys(antonyms, 1.0)))
+        nearness = (self._vectors[ids] @ centre for centre in centres)
+        columns = (known, cosines[ids], 1 / np.log2(2 + rank), *nearness)
         return np.array(columns, dtype=np.float32).T
 
 
@@ -45,6 +57,6 @@ def _unit(vectors: Floats) -> Floats:
 
 
 @cache
-def load_vectors() -> Vectors:
-    stored = load_file(VECTORS)
+def load_vectors(path: Path = VECTORS) -> Vectors:
+    stored = load_file(path)
     return Vectors(stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32))

@@ -10,6 +10,9 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 from transformers import (
+    MODEL_FOR_CAUSAL_LM_MAPPING,
+    MODEL_FOR_MASKED_LM_MAPPING,
+    AutoConfig,
     AutoModel,
     AutoModelForCausalLM,
     AutoModelForMaskedLM,
@@ -21,6 +24,13 @@ from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice, stderr
 
 from ..devices import choose_device
+from ..products import use_fast_linear_layers
+from .published import fastest_dtype
+
+_ARCHITECTURES = {
+    AutoModelForMaskedLM: MODEL_FOR_MASKED_LM_MAPPING,
+    AutoModelForCausalLM: MODEL_FOR_CAUSAL_LM_MAPPING,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,48 +42,52 @@ class Checkpoint:
     version: str
 
 
-def load_encoder(name: str, dtype: torch.dtype | None = None) -> Checkpoint:
-    checkpoint, _ = _load(AutoModel, name, dtype)
+class _OtherKind(CefrlpError):
+    """The model is there, but its architecture cannot do the task."""
+
+
+def load_encoder(
+    name: str, dtype: torch.dtype | None = None, *, device: str | None = None
+) -> Checkpoint:
+    checkpoint, _ = _load(AutoModel, name, dtype, device)
     if checkpoint.model.config.is_encoder_decoder:
         return Checkpoint(checkpoint.model.get_encoder(), checkpoint.tokeniser, checkpoint.version)
     return checkpoint
 
 
-def load_masked_model(name: str, dtype: torch.dtype | None = None) -> Checkpoint:
-    checkpoint, missing = _load(AutoModelForMaskedLM, name, dtype)
+def load_masked_model(
+    name: str, dtype: torch.dtype | None = None, *, device: str | None = None
+) -> Checkpoint:
+    remedy = "Name a masked language model, such as google-bert/bert-base-uncased."
+    try:
+        checkpoint, missing = _load(AutoModelForMaskedLM, name, dtype, device)
+    except _OtherKind:
+        raise CefrlpError(f"{name} is not a model that predicts masked words. {remedy}") from None
     # transformers would fill a missing head with random numbers.
     if missing or checkpoint.tokeniser.mask_token_id is None:
-        raise CefrlpError(
-            f"{name} was saved without a head that predicts masked words. "
-            "Name a masked language model, such as google-bert/bert-base-uncased."
-        )
+        raise CefrlpError(f"{name} was saved without a head that predicts masked words. {remedy}")
     return checkpoint
 
 
 def load_causal_model(name: str, *, device: str | None = None) -> Checkpoint:
-    checkpoint, missing = _load(AutoModelForCausalLM, name, None)
+    checkpoint, missing = _load(AutoModelForCausalLM, name, None, device)
     if missing or any("Masked" in kind for kind in checkpoint.model.config.architectures or ()):
         raise CefrlpError(
             f"{name} does not predict the next word. "
             "Name a causal language model, such as HuggingFaceTB/SmolLM2-135M-Instruct."
         )
-    checkpoint.model.to(choose_device(device))
     return checkpoint
 
 
-def fastest_dtype() -> torch.dtype:
-    """bfloat16 on a CPU that has instructions for it, where it is nearly three times as fast."""
-    native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return torch.bfloat16 if native and not torch.cuda.is_available() else torch.float32
-
-
-def _load(kind: Any, name: str, dtype: torch.dtype | None) -> tuple[Checkpoint, set[str]]:
-    folder = Path(name).expanduser()
+def _load(
+    kind: Any, name: str, dtype: torch.dtype | None, device: str | None
+) -> tuple[Checkpoint, set[str]]:
+    chosen, folder = choose_device(device), Path(name).expanduser()
     if folder.is_dir() and not (folder / "config.json").is_file():
         raise CefrlpError(f"{name} has no config.json; name a folder made by save_pretrained.")
     if not folder.is_dir() and (name.startswith((".", "/", "~")) or folder.exists()):
         raise CefrlpError(f"{name} is not a folder; name a model's folder, or a Hugging Face name.")
-    source, dtype = str(folder) if folder.is_dir() else name, dtype or fastest_dtype()
+    source, dtype = str(folder) if folder.is_dir() else name, dtype or fastest_dtype(chosen)
     notice(f"Loading {name}...")
     try:
         with _quiet():
@@ -90,12 +104,16 @@ def _load(kind: Any, name: str, dtype: torch.dtype | None) -> tuple[Checkpoint, 
         ) from None
     missing = set(report["missing_keys"])
     version = f"{_digest(model, missing)}/{str(dtype).removeprefix('torch.')}"
-    model.eval().requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+    model.eval().requires_grad_(False).to(chosen)
+    use_fast_linear_layers(model)
     return Checkpoint(model, tokeniser, version), missing
 
 
 def _read(kind: Any, source: str, dtype: torch.dtype, *, local: bool) -> tuple[Any, Any, Any]:
     options = {"trust_remote_code": False, "local_files_only": local}
+    config = AutoConfig.from_pretrained(source, **options)
+    if type(config) not in _ARCHITECTURES.get(kind, [type(config)]):
+        raise _OtherKind(f"{source} is a {config.model_type} model, which cannot do this task.")
     model, report = kind.from_pretrained(source, dtype=dtype, output_loading_info=True, **options)
     tokeniser = AutoTokenizer.from_pretrained(source, **options)
     # Without its files, transformers makes a tokeniser that knows no words.

@@ -1,57 +1,73 @@
-"""A weighted sum of several kinds of evidence. `benchmarks/fit_combiner.py` fits the weights."""
+"""All the evidence on a candidate, weighed by a small network. `recipes/combiner.py` fits it.
 
-import json
+It is the default ranker, and the candidate generator's context model.
+"""
+
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cefrlp.lexicon import evidence
+from cefrlp.lexicon import evidence, thesaurus
+from cefrlp.lexicon.moby import Floats
+from cefrlp.lexicon.scorer import Scorer, load_scorer
 from cefrlp.records import Target
+from cefrlp.resources.download import checksum
 
-from ..folder import fingerprint
-from .checkpoints import load_encoder, load_masked_model
-from .comparing import ENCODER, Comparer
-from .masking import MASKED_MODEL, MaskedModel
+from .signals import SIGNALS, Signals
 
-WEIGHTS = Path(__file__).with_name("combiner.json")
-SIGNALS = ("similarity", "masked_fit", "several_pieces", *evidence.FEATURES)
-
-
-class Signals:
-    """All the evidence on each candidate. None of it was fitted to labelled data."""
-
-    def __init__(self) -> None:
-        self._comparer = Comparer(load_encoder(ENCODER))
-        self._masked = MaskedModel(load_masked_model(MASKED_MODEL))
-        self.version = f"{self._comparer.version}+{self._masked.version}"
-
-    def of(self, targets: Sequence[Target]) -> list[NDArray[np.float64]]:
-        """For each target, a row of `SIGNALS` for each candidate."""
-        found = zip(targets, self._comparer.score(targets), self._masked.fits(targets), strict=True)
-        return [
-            np.column_stack(
-                [
-                    similarities,
-                    [fit.log_probability for fit in fits],
-                    [fit.pieces > 1 for fit in fits],
-                    evidence.evidence(
-                        t.lemma.lower(), t.pos, [c.word.lower() for c in t.candidates]
-                    ),
-                ]
-            )
-            for t, similarities, fits in found
-        ]
+WEIGHTS = Path(__file__).with_name("combiner.safetensors")
+FEATURES = (*SIGNALS, *evidence.FEATURES, "thesaurus_log_odds")
+BATCH = 32  # targets
 
 
 class Combiner:
-    def __init__(self, signals: Signals) -> None:
-        stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))
-        self._signals = signals
-        self._weights = np.array([stored["weights"].get(name, 0) for name in SIGNALS])
-        self.fitted_on = ", ".join(stored["fitted_on"])
-        self.version = f"{signals.version}+{fingerprint(WEIGHTS)[:8]}"
+    credit = "all-mpnet-base-v2 (Sentence Transformers) and roberta-base (Liu et al. 2019)"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        self.signals = Signals(device)
+
+    @cached_property
+    def version(self) -> str:
+        fitted = (checksum(path)[:8] for path in (WEIGHTS, thesaurus.WEIGHTS))
+        return "+".join([self.signals.version, *fitted])
+
+    @property
+    def fitted_on(self) -> str:
+        return ", ".join(load_scorer(WEIGHTS).fitted_on)
 
     def score(self, targets: Sequence[Target]) -> list[list[float]]:
-        return [(rows @ self._weights).tolist() for rows in self._signals.of(targets)]
+        """Among candidates that someone has listed already."""
+        return [
+            load_scorer(WEIGHTS).log_odds(rows, "ranked").tolist() for rows in self._rows(targets)
+        ]
+
+    def proposals(self, targets: Sequence[Target]) -> list[dict[str, float]]:
+        return self.signals.proposals(targets)
+
+    def chances(self, targets: Sequence[Target]) -> list[list[float]]:
+        """Among the generator's candidates, which hold opposites and mere neighbours too."""
+        return [load_scorer(WEIGHTS).chances(rows).tolist() for rows in self._rows(targets)]
+
+    def unfitted(self, targets: Sequence[Target]) -> list[Floats]:
+        """For each target, all but the last of `FEATURES` for each candidate."""
+        offered = [target for target in targets if target.candidates]
+        batches = (offered[first : first + BATCH] for first in range(0, len(offered), BATCH))
+        signals = (rows for batch in batches for rows in self.signals.of(batch))
+        none = np.zeros((0, len(FEATURES) - 1), np.float32)
+        return [np.hstack([next(signals), _evidence(t)]) if t.candidates else none for t in targets]
+
+    def _rows(self, targets: Sequence[Target]) -> list[Floats]:
+        scorer = load_scorer(thesaurus.WEIGHTS)
+        return [with_log_odds(rows, scorer) for rows in self.unfitted(targets)]
+
+
+def with_log_odds(unfitted: Floats, thesaurus_scorer: Scorer) -> Floats:
+    log_odds = thesaurus_scorer.log_odds(unfitted[:, len(SIGNALS) :], "accepted")
+    return np.column_stack([unfitted, log_odds])
+
+
+def _evidence(target: Target) -> Floats:
+    words = [candidate.word.lower().strip() for candidate in target.candidates]
+    return evidence.evidence(target.lemma.lower(), target.pos, words)

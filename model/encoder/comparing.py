@@ -11,8 +11,6 @@ from .checkpoints import Checkpoint
 from .passages import Passage, batches, model_inputs, passages_of
 from .sharing import read_rows, rows_of
 
-ENCODER = "sentence-transformers/all-mpnet-base-v2"
-
 
 def middle_layers(depth: int) -> range:
     """4 to 8 of 12. Later layers serve the model's own task, and add nothing here."""

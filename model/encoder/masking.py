@@ -1,28 +1,16 @@
 """Masked-word fit: how likely a masked language model finds a candidate in the target's place."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import torch
 
 from cefrlp.records import Target
 
 from .checkpoints import Checkpoint
-from .passages import Passage, batches, model_inputs, passages_of
+from .passages import ODDS_OF_AN, Passage, batches, model_inputs, passages_of
 
-MASKED_MODEL = "FacebookAI/roberta-base"
 WINDOW = 24  # pieces either side
-# "an" leaves fewer words to choose from than "a", and is about a sixth as common.
-_ODDS_OF_AN = math.log(1 / 6)
-
-
-@dataclass(frozen=True, slots=True)
-class Fit:
-    """The mean log-probability of a candidate's pieces under one mask, and how many they are."""
-
-    log_probability: float
-    pieces: int
 
 
 class MaskedModel:
@@ -34,11 +22,9 @@ class MaskedModel:
         self._model, self._tokeniser = checkpoint.model, checkpoint.tokeniser
         self.version = checkpoint.version
 
-    def score(self, targets: Sequence[Target]) -> list[list[float]]:
-        return [[fit.log_probability for fit in fits] for fits in self.fits(targets)]
-
     @torch.inference_mode()
-    def fits(self, targets: Sequence[Target]) -> list[list[Fit]]:
+    def score(self, targets: Sequence[Target]) -> list[list[float]]:
+        """The mean log-probability of each candidate's pieces under one mask."""
         groups = [passages_of(target, self._tokeniser, WINDOW)[1:] for target in targets]
         blanks: dict[Passage, list[Passage]] = {}
         for group in groups:
@@ -52,7 +38,7 @@ class MaskedModel:
                 article = self._last_piece(blank.left)
                 for passage in blanks[blank]:
                     mean = float(predicted[list(passage.word)].mean())
-                    found[passage] = Fit(mean + _ODDS_OF_AN * (article == "an"), len(passage.word))
+                    found[passage] = mean + ODDS_OF_AN * (article == "an")
         return [[found[passage] for passage in group] for group in groups]
 
     def _last_piece(self, ids: Sequence[int]) -> str:

@@ -1,5 +1,6 @@
 """A target's sentence as an encoder reads it: word pieces, cut to a window, in batches."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,9 @@ import torch
 from cefrlp.lexicon.inflection import Substitution, substitute
 from cefrlp.records import Target
 
-_WORD_PIECES = 16
+# "an" leaves fewer words to choose from than "a", and is about a sixth as common.
+ODDS_OF_AN = math.log(1 / 6)
+WORD_PIECES = 16
 _CHARACTERS_A_PIECE = 12  # generous; it only spares the tokeniser text far outside the window
 _BATCH_PIECES = 768
 
@@ -31,11 +34,16 @@ class Passage:
         return slice(len(self.left), len(self.left) + len(self.word))
 
 
+def reach_of(window: int) -> int:
+    """The characters that surely hold a window of pieces."""
+    return window * _CHARACTERS_A_PIECE
+
+
 def passages_of(target: Target, tokeniser: Any, window: int) -> list[Passage]:
     """The target's own passage, then one for each candidate, inflected and in its place."""
     placed = [Substitution(target.text, target.start, target.end)]
     placed += [substitute(target, candidate.word) for candidate in target.candidates]
-    reach = window * _CHARACTERS_A_PIECE
+    reach = reach_of(window)
     first = max(0, target.start - reach)
     encoded = tokeniser(
         [s.text[first : s.end + reach] for s in placed],
@@ -63,7 +71,7 @@ def _cut(encoding: Any, start: int, end: int, window: int, unknown: int) -> Pass
             (left if b <= start else right if a >= end else word).append(piece)
     return Passage(
         (*opening, *left[-window:]),
-        tuple(word[:_WORD_PIECES]) or (unknown,),
+        tuple(word[:WORD_PIECES]) or (unknown,),
         (*right[:window], *closing),
     )
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -93,3 +96,17 @@ def test_senses_are_those_that_nltk_reads(word, pos):
         for link in ("hypernyms", "hyponyms", "similar_tos", "verb_groups"):
             expected = sorted(s.definition() for s in getattr(lemma.synset(), link)())
             assert sorted(s.definition() for s in getattr(synset, link)()) == expected
+
+
+def test_candidates_imports_no_slow_library(data, tmp_path):
+    code = (
+        "import atexit, sys; from cefrlp.cli.root import main\n"
+        "slow = {'cefrpy', 'nltk', 'pandas', 'requests', 'scipy', 'sklearn', 'spacy', 'sqlalchemy',"
+        " 'torch', 'wordfreq'}\n"
+        "atexit.register(lambda: print(sorted(slow & set(sys.modules))))\n"
+        "main(['candidates', 'serious', '--pos', 'j'])"
+    )
+    for _ in range(2):  # the first run may have to build the indexes
+        done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
+    assert b"severe" in done.stdout
+    assert done.stdout.splitlines()[-1] == b"[]"

@@ -1,13 +1,16 @@
-"""The default ranker, with the real encoders."""
-
-import json
+"""The default ranker and generator, with the real encoders."""
 
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
 import cefrlp
 from cefrlp.analysis import bench
-from cefrlp.model.encoder.combiner import SIGNALS, WEIGHTS
+from cefrlp.lexicon import evidence, thesaurus
+from cefrlp.lexicon.scorer import load_scorer
+from cefrlp.model.encoder.combiner import FEATURES, WEIGHTS
+from cefrlp.model.recipes import candidate_scorer, combiner, labelled
+from cefrlp.store.history import read_resources
+from cefrlp.store.targets import read_targets
 from tests import hub
 from tests.conftest import absent
 
@@ -19,27 +22,65 @@ def encoders():
             absent(f"{name} has not been fetched; run make models")
 
 
-def test_every_weight_has_its_signal_and_comes_from_dev_data():
-    stored = json.loads(WEIGHTS.read_text())
-    assert set(stored["weights"]) <= set(SIGNALS)
-    assert stored["fitted_on"] == ["ls-se-trial", "ls-cic-dev"]
+def test_the_shipped_weights_take_todays_evidence_and_come_from_dev_data():
+    for path, features in {WEIGHTS: FEATURES, thesaurus.WEIGHTS: evidence.FEATURES}.items():
+        assert load_scorer(path).features == features
+        assert set(load_scorer(path).fitted_on) == {"swords-dev", "ls-se-trial", "ls-cic-dev"}
 
 
-def test_it_beats_comparing_alone_and_owns_up_to_its_fitting(encoders, data):
-    report = bench("ls-se-trial", ["encoder", "encoder:compare"], sample=100, cache=False)
+def test_it_beats_the_thesaurus_and_owns_up_to_its_fitting(encoders, data):
+    report = bench("ls-se-trial", ["encoder", "thesaurus"], sample=40, cache=False)
     results = {result.ranker: result for result in report.results}
-    floor = report.datasets[0].random.gap
-    assert results["encoder"].gap > results["encoder:compare"].gap > floor + 20
-    assert results["encoder:compare"].fitted_on == ""
-    assert any("fitted" in warning for warning in report.warnings)
+    assert results["encoder"].gap > results["thesaurus"].gap + 5
+    assert any("encoder was fitted" in warning for warning in report.warnings)
+
+
+def words(sentence, word, **options):
+    found = cefrlp.suggest(sentence, word, **options)
+    assert found.ranker == "encoder"
+    return [substitute.word for substitute in found.substitutes]
 
 
 def test_suggestions_follow_the_sense(encoders):
-    def best(sentence):
-        found = cefrlp.suggest(sentence, "bright", top=4)
-        assert found.ranker == "encoder"
-        return {substitute.word for substitute in found.substitutes}
-
     clever = {"smart", "clever", "intelligent"}
-    assert clever & best("She was a bright student who passed every exam.")
-    assert not clever & best("The bright lamp lit up the whole room.")
+    assert clever & set(words("She was a bright student who passed every exam.", "bright", top=4))
+    assert not clever & set(words("The bright lamp lit up the whole room.", "bright", top=4))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "opposites"),
+    [
+        ("The government ran a large deficit last year.", "deficit", {"surplus"}),
+        ("The two events were unrelated.", "unrelated", {"similar", "related"}),
+        ("The drought lasted all summer.", "drought", {"rain", "rainfall", "flood"}),
+    ],
+)
+def test_an_opposite_is_never_first(encoders, sentence, word, opposites):
+    assert words(sentence, word)[0] not in opposites
+
+
+def test_the_masked_model_offers_what_no_thesaurus_has(encoders):
+    assert words("She spent the evening vlogging about her trip.", "vlogging")
+
+
+def test_a_new_project_selects_in_context_and_records_that(encoders, tmp_path):
+    project = cefrlp.Project.create(tmp_path)
+    cefrlp.extract(project, "sample")
+    assert cefrlp.select(project, targets=4).targets == 4
+    with project.reading() as db:
+        assert ("generator", "encoder") in [(r.role, r.name) for r in read_resources(db)]
+        for target in read_targets(db):
+            chances = [candidate.chance for candidate in target.candidates]
+            assert chances == sorted(chances, reverse=True) and 3 <= len(chances) <= 16
+    project.close()
+
+
+def test_the_recipes_fit_what_they_read(encoders, data, tmp_path):
+    targets = labelled.labelled_targets("swords-dev")[:8]
+    lemmas = list(candidate_scorer.read_lemmas("swords-dev", targets))
+    priors = [candidate_scorer.fit(lemmas, networks=2, epochs=40)] * labelled.FOLDS
+    assert candidate_scorer.recall(lemmas, priors, 16) > 0.35
+    read = list(combiner.read_targets("swords-dev", targets))
+    assert combiner.validate(read, priors, networks=1, epochs=40)["swords-dev"].gap > 45
+    combiner.fit(read, priors, networks=1, epochs=1).save(tmp_path / "fitted")
+    assert load_scorer(tmp_path / "fitted").questions == load_scorer(WEIGHTS).questions

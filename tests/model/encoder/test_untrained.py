@@ -13,8 +13,10 @@ from cefrlp.model.encoder.checkpoints import load_encoder, load_masked_model
 from cefrlp.model.encoder.comparing import Comparer
 from cefrlp.model.encoder.masking import MaskedModel
 from cefrlp.model.encoder.movement import MovementComparer
-from cefrlp.model.encoder.passages import passages_of
+from cefrlp.model.encoder.passages import Passage, passages_of
 from cefrlp.model.encoder.rankers import VARIANTS
+from cefrlp.model.encoder.sharing import read_rows, rows_of
+from cefrlp.model.encoder.transformer import Insert, Transformer
 from cefrlp.scoring.lookup import find_ranker
 from tests.model import toy
 
@@ -65,7 +67,7 @@ def test_with_one_layer_a_shared_reading_is_the_exact_one(tmp_path, kind):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_score_does_not_depend_on_what_else_is_scored(bert, variant, monkeypatch):
-    monkeypatch.setattr("cefrlp.model.encoder.checkpoints.fastest_dtype", lambda: torch.float32)
+    monkeypatch.setattr("cefrlp.model.encoder.checkpoints.fastest_dtype", lambda _: torch.float32)
     ranker = find_ranker(f"encoder:{variant}@{bert}")
     crowd = toy.target(
         "the dog " * 40, 41, [a + b for a in "bcdfg" for b in string.ascii_lowercase]
@@ -75,6 +77,27 @@ def test_a_score_does_not_depend_on_what_else_is_scored(bert, variant, monkeypat
     assert [len(scores) for scores in together] == [130, 0, 4]
     assert together[2][2] == pytest.approx(alone[0][0], abs=1e-4)
     assert ranker.fitted_on == ""
+
+
+@pytest.mark.parametrize(("kind", "head"), [("Roberta", "ForMaskedLM"), ("MPNet", "Model")])
+def test_our_own_pass_gives_what_transformers_gives(tmp_path, kind, head):
+    folder = save(tmp_path, kind, head=head)
+    theirs = getattr(transformers, kind + head).from_pretrained(folder)
+    ours = Transformer(tmp_path, torch.device("cpu"), torch.float32)
+    passage, other = Passage((0, *range(5, 30)), (40,), (41, 42, 2)), (50, 51)
+    short, whole = ours.read([(0, 7, 2), passage.ids])
+    expected = theirs(torch.tensor([passage.ids]), output_hidden_states=True)
+    assert short.states.shape == (3, 3, 16)
+    assert torch.allclose(whole.states, torch.stack(expected.hidden_states, 2)[0], atol=1e-4)
+    if kind == "Roberta":
+        predicted = ours.predict(whole.states[:, -1])
+        assert torch.allclose(predicted, expected.logits[0].log_softmax(-1), atol=1e-4)
+    [row] = rows_of(passage, [passage, replace(passage, word=other)])
+    shared = torch.stack(read_rows(theirs.base_model, [row], 1), 2)[0, len(passage.ids) :]
+    inserts = [
+        Insert(word, passage.span.start, passage.span.stop) for word in (passage.word, other)
+    ]
+    assert torch.allclose(ours.read_inserts([whole], [inserts], 2)[0], shared, atol=1e-4)
 
 
 def test_the_article_is_mended_and_marks_are_text(bert):
@@ -126,6 +149,7 @@ def test_other_weights_have_another_version(bert, tmp_path):
 
 def test_mistakes_are_named(tmp_path):
     headless = save(tmp_path / "headless", "Bert", head="Model")
+    causal = save(tmp_path / "causal", "GPT2", head="LMHeadModel")
     cut = save(tmp_path / "cut", "Bert")
     (tmp_path / "cut/model.safetensors").write_bytes(b"half")
     for name, cause in {
@@ -134,6 +158,7 @@ def test_mistakes_are_named(tmp_path):
         f"encoder@{tmp_path}": "no config.json",
         f"encoder@{cut}": "Could not load",
         f"encoder:masked@{headless}": "without a head",
+        f"encoder:masked@{causal}": "not a model that predicts masked words",
     }.items():
         with pytest.raises(CefrlpError, match=cause):
             find_ranker(name)

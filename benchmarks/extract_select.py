@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from cefrlp.project import Project
 from cefrlp.resources import load_spacy
+from cefrlp.settings import new_settings
 from cefrlp.store.sentences import read_sentences
 
 
@@ -32,7 +33,7 @@ def main():
     parser.add_argument("--share", type=float, default=1.0)
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        project = Project.create(folder)
+        project = Project.create(folder, new_settings("thesaurus"))
         extracting = run("extract", *options.sources, "-p", folder)
         selecting = run("select", "--targets", "1000", "-p", folder)
         with project.reading() as db:

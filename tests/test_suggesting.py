@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import cefrlp
 from cefrlp import CefrlpError, Level, suggesting
+from cefrlp.selection import generating
 
 suggest = partial(suggesting.suggest, ranker="thesaurus")
 HOUSE = "They purchased an enormous house."
@@ -28,7 +29,8 @@ def test_substitutes_are_inflected_and_placed():
     bought = found.substitutes[words(found).index("bought")]
     assert (bought.lemma, bought.level) == ("buy", Level.A1)
     assert bought.sentence == "They bought an enormous house."
-    assert found.note == ""
+    assert (found.note, found.tag) == ("", "VBD")
+    assert found.level_source and bought.level_source and bought.chance == bought.score
 
 
 def test_the_article_is_mended_and_the_best_comes_first():
@@ -45,6 +47,36 @@ def test_the_level_is_applied_before_the_cut():
     assert all(s.level <= Level.A2 for s in easy)
 
 
+def test_a_lowest_level_and_a_list_of_ones_own(tmp_path):
+    hard = suggest(HOUSE, "enormous", min_level="B2").substitutes
+    assert hard and all(s.level >= Level.B2 for s in hard)
+    for level in ("A1", "C2"):
+        (tmp_path / "own.csv").write_text(f"word,level\nhuge,{level}\n" * (1 + (level == "C2")))
+        [only] = suggest(HOUSE, "enormous", levels=tmp_path / "own.csv").substitutes
+        assert (only.word, only.level, only.level_source) == ("huge", level, "own")
+    found = suggest(HOUSE, "enormous", levels=tmp_path / "own.csv", max_level="B1")
+    assert not found.substitutes and "the easiest is at C2" in found.note
+
+
+def test_a_phrase_is_replaced_whole():
+    found = suggest("She puts off every meeting.", "put off")
+    assert (found.word, found.lemma, found.tag) == ("puts off", "put off", "VBZ")
+    assert found.substitutes[0].sentence == "She postpones every meeting."
+    assert "despite" in words(suggest("They left in spite of the rain.", "in spite of"))
+
+
+def test_many_rows_from_a_file(cli, tmp_path):
+    rows = f"sentence,word,pos\n{HOUSE},purchased,\nThey plan to change the plan.,plan,verb\n"
+    (file := tmp_path / "rows.csv").write_text(rows)
+    asked = ("suggest", "--file", file, "-r", "thesaurus", "--top", 3, "--json")
+    first, second = cli(*asked).json
+    assert [s["word"] for s in first["substitutes"]] == words(suggest(HOUSE, "purchased", top=3))
+    assert (second["word"], second["start"]) == ("plan", 5)
+    file.write_text(f"{rows}{HOUSE},castle,\n")
+    assert "rows.csv, line 4" in cli(*asked, code=1).err
+    assert "a sentence and a word" in cli("suggest", HOUSE, code=1).err
+
+
 def test_occurrence_and_part_of_speech():
     sentence = "They plan to change the plan."
     assert suggest(sentence, "plan").pos == "v"
@@ -54,7 +86,7 @@ def test_occurrence_and_part_of_speech():
 
 
 def test_an_unknown_word_gets_a_note():
-    found = suggesting.suggest("She held the florble.", "florble")
+    found = suggest("She held the florble.", "florble")
     assert found.substitutes == ()
     assert "nothing for the noun 'florble'" in found.note
 
@@ -71,7 +103,7 @@ def without_torch(monkeypatch):
         monkeypatch.delitem(sys.modules, name)
     suggest(HOUSE, "house")  # spaCy looks for torch as it loads
     monkeypatch.setitem(sys.modules, "torch", None)
-    suggesting._ranker.cache_clear()
+    generating._context_model.cache_clear()
 
 
 def test_without_the_model_extra_it_says_so_and_uses_the_thesaurus(without_torch, cli):
@@ -93,6 +125,7 @@ def test_a_ranker_that_was_asked_for_is_never_swapped(without_torch, cli):
         ("house", {"occurrence": 2}, "no occurrence 2"),
         ("house", {"max_level": "D1"}, "'D1' is not among the levels"),
         ("house", {"pos": "noun"}, "'noun' is not among the parts"),
+        ("house", {"min_level": "C1", "max_level": "B1"}, "is above the highest"),
         ("house", {"top": 0}, "at least 1"),
         ("house", {"ranker": "nope"}, "'nope' is not among the rankers"),
     ],

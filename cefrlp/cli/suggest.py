@@ -1,19 +1,43 @@
 """`cefrlp suggest`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cefrlp.cli.common import JsonOption, print_json, print_table
+from cefrlp.cli.common import DeviceOption, JsonOption, print_json, print_table
+from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
-from cefrlp.records import Level, Pos
+from cefrlp.records import Level, LevelSource, Pos
+
+if TYPE_CHECKING:
+    from cefrlp.suggesting import Suggestions
+
+LevelsOption = Annotated[
+    str | None,
+    typer.Option(
+        help="Where levels come from: cefr-j+estimates, cefr-j for listed levels only, or your "
+        "own table of word, pos and level."
+    ),
+]
 
 
 def suggest(
-    sentence: Annotated[str, typer.Argument(help="The sentence, in quotes.")],
-    word: Annotated[str, typer.Argument(help="The word to replace, as written or as its lemma.")],
+    sentence: Annotated[str | None, typer.Argument(help="The sentence, in quotes.")] = None,
+    word: Annotated[
+        str | None, typer.Argument(help="The word or phrase to replace, as written or its lemma.")
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option(help="Many at once: a table of sentence and word, and pos or occurrence."),
+    ] = None,
     max_level: Annotated[
         Level | None, typer.Option(case_sensitive=False, help="Only words at or under this level.")
+    ] = None,
+    min_level: Annotated[
+        Level | None, typer.Option(case_sensitive=False, help="Only words at or above this level.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="The most substitutes to show.")] = 10,
     occurrence: Annotated[
@@ -31,24 +55,61 @@ def suggest(
             "Default: encoder, or thesaurus without the [model] extra.",
         ),
     ] = None,
+    levels: LevelsOption = None,
+    device: DeviceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Suggest substitutes for a word, ranked in context and inflected, with their levels.
+    """Suggest substitutes for a word or phrase, ranked in context and inflected, with levels.
+
+    With --file, the JSON is a list with an entry for each row.
 
     Example: cefrlp suggest "They purchased an enormous house." enormous --max-level B1
     """
-    from cefrlp.suggesting import suggest as suggestions
+    from cefrlp import suggesting
 
-    found = suggestions(
-        sentence, word, max_level=max_level, top=top, occurrence=occurrence, pos=pos, ranker=ranker
-    )
-    if found.note:
-        notice(found.note)
+    if file and sentence is None and not pos and occurrence == 1:
+        many = suggesting.Suggester(ranker=ranker, levels=levels, device=device)
+        found = many.suggest(many.read(file), max_level=max_level, min_level=min_level, top=top)
+    elif file:
+        raise CefrlpError("With --file, the sentence, word, pos and occurrence go in its columns.")
+    elif sentence is None or word is None:
+        raise CefrlpError('Give a sentence and a word, as in: cefrlp suggest "A big dog." big')
+    else:
+        one = suggesting.suggest(
+            sentence,
+            word,
+            max_level=max_level,
+            min_level=min_level,
+            top=top,
+            occurrence=occurrence,
+            pos=pos,
+            ranker=ranker,
+            levels=levels,
+            device=device,
+        )
+        found = [one]
+    for note in dict.fromkeys(each.note for each in found if each.note):
+        notice(note)
     if as_json:
-        print_json(found)
-    elif found.substitutes:
+        return print_json(found if file else found[0])
+    _print([each for each in found if each.substitutes])
+
+
+def _print(found: list[Suggestions]) -> None:
+    for each in found:
         print_table(
             ["Substitute", "Level", "Score", "Sentence"],
-            [(s.word, s.level, f"{s.score:.2f}", s.sentence) for s in found.substitutes],
-            f"{found.word}: {found.pos.name.lower()}, {found.level or 'level unknown'}",
+            [
+                (s.word, _marked(s.level, s.level_source), f"{s.score:.2f}", s.sentence)
+                for s in each.substitutes
+            ],
+            f"{each.word}: {each.pos.name.lower()}, {_marked(each.level, each.level_source)}",
         )
+        print()
+    graded = (item for each in found for item in (each, *each.substitutes))
+    if any(item.level_source is LevelSource.ESTIMATE for item in graded):
+        print("* An estimate: no list gives this word's level.")
+
+
+def _marked(level: Level | None, source: LevelSource | None) -> str:
+    return f"{level}{'*' * (source is LevelSource.ESTIMATE)}" if level else "level unknown"

@@ -11,6 +11,7 @@ import typer
 
 from cefrlp.cli.common import (
     HERE,
+    DeviceOption,
     JsonOption,
     ProjectOption,
     SeedOption,
@@ -18,11 +19,13 @@ from cefrlp.cli.common import (
     print_json,
     print_table,
 )
+from cefrlp.cli.suggest import LevelsOption
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.records import Level, Pos
 
 K = TypeVar("K")
+_NAMED = 20  # words in a notice
 
 
 class Preference(StrEnum):
@@ -88,20 +91,27 @@ def candidates(
             "--project", "-p", help="Use this project's settings (default: here, if any)."
         ),
     ] = None,
+    levels: LevelsOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Show the candidates that a target would be given, best first. Needs no project.
+    """Show the thesaurus's candidates for a word, best first. Needs no project or sentence.
 
     Example: cefrlp candidates prosper obtain --pos v
     """
     from cefrlp.lexicon.entries import parse_pos
     from cefrlp.lexicon.lexicon import Lexicon
     from cefrlp.settings import read_settings
+    from cefrlp.settings.targets import CandidateSettings
 
     if not (part := parse_pos(pos)):
         raise CefrlpError(f"--pos is {pos!r}; it must be n, v, j or r.")
     file = (project or HERE) / "cefrlp.toml"
-    settings = read_settings(file).candidates if project or file.exists() else None
+    settings = read_settings(file).candidates if project or file.exists() else CandidateSettings()
+    if levels:  # a path that is typed starts from here, not from the project's folder
+        is_path = Path(levels.removesuffix("+estimates")).exists()
+        settings = settings.model_copy(
+            update={"levels": f"{Path.cwd() / levels}" if is_path else levels}
+        )
     lexicon = Lexicon(settings, file.parent)
     offered = {word: lexicon.candidates(lexicon.lemma(word, part), part) for word in words}
     for word in (word for word in offered if not offered[word]):
@@ -109,18 +119,29 @@ def candidates(
         why = f"{count} candidates, too many for the paper's rule" if count else "no candidates"
         notice(f"The {part.name.lower()} {word!r} has {why}.")
     rows = {
-        word: [{"candidate": c.word, "level": c.level, "origin": c.origin} for c in found]
+        word: [
+            {
+                "candidate": c.word,
+                "level": c.level,
+                "level_source": c.level_source,
+                "origin": c.origin,
+                "chance": c.chance,
+            }
+            for c in found
+        ]
         for word, found in offered.items()
     }
     if json:
         return print_json(rows)
     cells = [(word, *row.values()) for word in rows for row in rows[word]]
     if cells:
-        print_table(["Word", "Candidate", "Level", "Origin"], cells)
+        print_table(["Word", "Candidate", "Level", "Level from", "Origin", "Chance"], cells)
 
 
 def select(
-    targets: Annotated[int, typer.Option(min=1, help="How many targets to add.")],
+    targets: Annotated[
+        int | None, typer.Option(min=1, help="How many targets to add. Optional with --words.")
+    ] = None,
     seed: SeedOption = 0,
     level: Annotated[
         list[str] | None,
@@ -136,6 +157,20 @@ def select(
         Preference | None,
         typer.Option(help="Draw three times as many; keep those that learners find hardest."),
     ] = None,
+    words: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Only these words and phrases: one a line, or a table of word and pos.",
+        ),
+    ] = None,
+    phrasal_verbs: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE", min=0, max=1, help='The share of the verbs that are like "put off".'
+        ),
+    ] = None,
+    device: DeviceOption = None,
     project: ProjectOption = HERE,
     json: JsonOption = False,
 ) -> None:
@@ -155,8 +190,14 @@ def select(
         levels=_shares(level, lambda name: Level.__members__.get(name.upper()), list(Level)),
         pos=_shares(pos, parse_pos, list(Pos)),
         prefer="complex" if prefer else None,
+        words=words,
+        phrasal_verbs=phrasal_verbs,
+        device=device,
     )
-    if report.targets < targets:
+    if missed := report.not_found:
+        more = f" and {len(missed) - _NAMED:,} more" if len(missed) > _NAMED else ""
+        notice(f"No new target was found for: {', '.join(missed[:_NAMED])}{more}.")
+    if targets and report.targets < targets:
         notice(f"The sentences gave only {report.targets:,} of {targets:,} targets; extract more.")
     if json:
         return print_json(report)

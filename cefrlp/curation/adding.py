@@ -4,26 +4,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cefrlp.corpus.licences import stated_licence
-from cefrlp.errors import CefrlpError, InputError
+from cefrlp.errors import InputError
 from cefrlp.files.tables import Row, read_table
-from cefrlp.lexicon.entries import parse_pos
 from cefrlp.progress import track
 from cefrlp.project import Project
 from cefrlp.records import CURATOR, Candidate, Level, LevelSource, Source, Target
 from cefrlp.selection.generating import CandidateGenerator
 from cefrlp.selection.storing import store_targets
-from cefrlp.selection.tagging import target_in, tokens_of
+from cefrlp.selection.target_rows import ALIASES, COLUMNS, read_target
 from cefrlp.store.history import log
 from cefrlp.store.targets import read_targets, target_key, target_states
 from cefrlp.store.vetting import words_by_target
 
-COLUMNS = ("sentence", "word")
-_ALIASES = {
-    "target": "word",
-    "phrase": "word",
-    "part_of_speech": "pos",
-    "substitutes": "candidates",
-}
+_ALIASES = ALIASES | {"substitutes": "candidates"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,7 +57,7 @@ def add(
             )
     new = _without_known(project, found)
     generator = CandidateGenerator(project.settings.candidates, project.folder, device=device)
-    filled = generator.fill([target for _, target in new])
+    filled = generator.fill([t if row["pos"] else generator.best_reading(t) for row, t in new])
     for (row, _), target in zip(new, filled, strict=True):
         if not target.candidates:
             raise row.error(
@@ -88,31 +81,6 @@ def _rows(table: Path) -> list[Row]:
     if not (rows := list(read_table(table, COLUMNS, aliases=_ALIASES))):
         raise InputError(table, "there is no row under the header.")
     return rows
-
-
-def read_target(row: Row) -> Target:
-    """The word or phrase that a row names in its sentence, with its neighbours."""
-    sentence, word, before, after = (
-        " ".join(row[c].split()) for c in (*COLUMNS, "before", "after")
-    )
-    if not (sentence and word):
-        raise row.error(f"{'word' if sentence else 'sentence'} is empty; fill it in.")
-    pos, occurrence = parse_pos(row["pos"]), row.id("occurrence")
-    if row["pos"] and not pos:
-        raise row.error(f"pos is {row['pos']!r}; it must be noun, verb, adjective or adverb.")
-    if occurrence and not (occurrence.isdecimal() and len(occurrence) < 6):
-        raise row.error(f"occurrence is {row['occurrence']!r}; it must be 1, 2 and so on.")
-    try:
-        target = target_in(sentence, word, int(occurrence) if occurrence else None, pos=pos)
-    except CefrlpError as error:
-        raise row.error(str(error)) from None
-    return replace(
-        target,
-        before=(before,) if before else (),
-        after=(after,) if after else (),
-        before_tokens=tokens_of([before]),
-        after_tokens=tokens_of([after]),
-    )
 
 
 def read_level(row: Row) -> Level | None:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from cefrlp.lexicon.wordnet import lemma_names
-from cefrlp.records import Pos
+from cefrlp.lexicon import wordnet
+from cefrlp.lexicon.forms import all_forms
+from cefrlp.lexicon.frequency import zipf
+from cefrlp.records import Pos, Sentence, Target
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -38,27 +40,83 @@ _LONGEST = 4
 # the rarer word's uses.
 _TERM_COUNT = 5
 _TERM_SHARE = 0.04
+# A word is bound to the preposition that follows it this often, and in this share of its uses.
+_BOUND_COUNT = 5
+_BOUND_SHARE = 0.6
+# A noun is one of a book's technical terms if the book uses it this often, and this many times as
+# often as English at large does.
+_KEY_COUNT = 12
+_KEY_RATIO = 25
+_PREPOSITIONS = ("of", "on", "upon", "to", "for", "with", "from", "in", "into", "as", "at", "about")
+# For texts that are too short to show it. Without its preposition, each is another word or none.
+_BOUND = re.compile(
+    r"(consist|compose|comprise|dispose|deprive|conceive|approve|accuse) of|(account|call|care) for"
+    r"|(depend|rely|focus|insist|concentrate|base|count|draw|embark|hinge) (up)?on|(deal|cope"
+    r"|comply|associate|interfere|coincide) with|(refer|lead|belong|amount|adhere|attribute|tend"
+    r"|contribute|pertain|resort|relate|subject|prone|able|likely|bind) to|(result|engage"
+    r"|participate|specialize) in|(result|stem|derive|range|refrain) from|(know|serve|act) as"
+)
+# Words for the kinds of thing that have one name each.
+_NAMED_KINDS = ("noun.animal", "noun.body", "noun.plant", "noun.substance", "noun.food")
+_PART_OF_A_PERIOD = re.compile(
+    r"(earl|late|mid)\w* (\d|to mid|\w+(teenth|tieth|ties)\b|(adult|child)hood)", re.IGNORECASE
+)
 
 
 class FixedTerms:
     """WordNet's phrases, a list of set phrases, and the terms that these sentences repeat."""
 
-    def __init__(self, sentences: Iterable[str]) -> None:
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
         self._words, self._pairs = Counter[str](), Counter[str]()
+        self._books: dict[str, Counter[str]] = defaultdict(Counter)
         for sentence in sentences:
-            words = WORD.findall(sentence.lower())
-            self._words.update(words)
+            words = WORD.findall(sentence.text.lower())
+            self._books[sentence.source.book].update(words)
             self._pairs.update(map(" ".join, pairwise(words)))
+        for counts in self._books.values():
+            self._words.update(counts)
+        self._lengths = {book: counts.total() for book, counts in self._books.items()}
 
-    def holds(self, token: Token) -> bool:
+    def binds(self, token: Token) -> bool:
+        """Whether the word is part of a set phrase, or is itself what the sentence speaks of."""
         text, end = token.doc.text, token.idx + len(token)
         if any(p.start() <= token.idx < p.end() for p in _SET_PHRASES.finditer(text)):
             return True
         if _NAMING.search(text, 0, token.idx) or re.match(r"[/–-]|['’]s\b| \([A-Z]", text[end:]):
             return True
+        return _has_particle(token) or _in_wordnet_phrase(token)
+
+    def holds(self, token: Token) -> bool:
+        """Whether it is bound so, or more loosely: in a compound, a date or to a preposition."""
         near = token.doc[max(0, token.i - 1) : token.i + 2]
-        compound = any(self._is_term(left, right) for left, right in pairwise(near))
-        return compound or _has_particle(token) or _in_wordnet_phrase(token)
+        if self.binds(token) or any(self._is_term(left, right) for left, right in pairwise(near)):
+            return True
+        dated = _PART_OF_A_PERIOD.match(token.doc.text, token.idx)
+        return bool(dated) or self._needs_its_preposition(token) or _stands_for_a_noun(token)
+
+    def is_technical(self, target: Target) -> bool:
+        """Whether it names a thing of one subject, which has no other name there."""
+        lemma, pos = target.lemma, target.pos
+        fields = wordnet.entry(lemma, pos).fields
+        # An adjective such as "neural" says what a thing belongs to, not what it is like.
+        if sum(fields.get(name, 0) for name in (*_NAMED_KINDS, "adj.pert")) > 0.6:
+            return True
+        if wordnet.topic_share(lemma, pos) > 0.6:
+            return True
+        if pos is not Pos.NOUN or not target.source:
+            return False
+        book, forms = target.source.book, all_forms(lemma, pos)
+        used = sum(self._books[book][form] for form in forms)
+        usual = self._lengths[book] * sum(10 ** (zipf(form) - 9) for form in forms)
+        return used >= max(_KEY_COUNT, _KEY_RATIO * usual)
+
+    def _needs_its_preposition(self, token: Token) -> bool:
+        following = token.doc[token.i + 1 : token.i + 2].text.lower()
+        if following not in _PREPOSITIONS or not token.tag_.startswith(("VB", "JJ")):
+            return False
+        together = self._pairs[f"{token.lower_} {following}"]
+        usual = together >= max(_BOUND_COUNT, _BOUND_SHARE * self._words[token.lower_])
+        return usual or bool(_BOUND.fullmatch(f"{token.lemma_.lower()} {following}"))
 
     def _is_term(self, left: Token, right: Token) -> bool:
         if not right.tag_.startswith("NN") or not left.tag_.startswith(("NN", "JJ", "VBG", "VBN")):
@@ -81,6 +139,17 @@ def is_name(token: Token) -> bool:
     return not (opens and token.text == token.text.capitalize()) or following[:1].isupper()
 
 
+def _stands_for_a_noun(token: Token) -> bool:
+    """As in "the poor" and "the worst off"."""
+    if not token.tag_.startswith(("JJ", "RBS")) or not token.i:
+        return False
+    following = token.doc[token.i + 1 : token.i + 2]
+    if following.text == "off":
+        return True
+    goes_on = any(t.tag_.startswith(("NN", "JJ", "CD", "VBG", "VBN", "CC", ",")) for t in following)
+    return token.nbor(-1).lower_ == "the" and not goes_on
+
+
 def _has_particle(token: Token) -> bool:
     if not token.tag_.startswith("VB"):
         return False
@@ -96,6 +165,6 @@ def _in_wordnet_phrase(token: Token) -> bool:
             spellings = [words, [*words[:-1], doc[end - 1].lemma_.lower()]]
             if doc[start].tag_.startswith("VB"):
                 spellings.append([doc[start].lemma_.lower(), *words[1:]])
-            if any(" ".join(phrase) in lemma_names(pos) for phrase in spellings for pos in Pos):
+            if any(wordnet.pos_share(" ".join(phrase), pos) for phrase in spellings for pos in Pos):
                 return True
     return False

@@ -1,8 +1,9 @@
 """Picks targets from a project's sentences, gives them candidates, and packs annotation sets."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from pydantic import ValidationError
@@ -10,20 +11,20 @@ from pydantic import ValidationError
 from cefrlp import plugins
 from cefrlp.errors import CefrlpError
 from cefrlp.garbage_collection import garbage_collection_paused
-from cefrlp.lexicon.entries import Origin
-from cefrlp.lexicon.lexicon import Lexicon
+from cefrlp.lexicon.own_words import ListedWord, read_words
 from cefrlp.progress import track
 from cefrlp.project import Project
 from cefrlp.protocols import Difficulty
-from cefrlp.records import Level, Pos, Target, UsedResource
-from cefrlp.selection.quotas import apportion, fill
-from cefrlp.selection.supply import Supply
+from cefrlp.records import Level, Pos, Target
+from cefrlp.selection.choosing import Chooser
+from cefrlp.selection.generating import CandidateGenerator
+from cefrlp.selection.quotas import apportion
+from cefrlp.selection.storing import store_targets
 from cefrlp.settings import describe
 from cefrlp.settings.targets import SelectionSettings
-from cefrlp.store.history import log, record_resource
+from cefrlp.store.history import log
 from cefrlp.store.sentences import read_sentences
-from cefrlp.store.sets import pack_drafts
-from cefrlp.store.targets import add_targets, read_targets
+from cefrlp.store.targets import read_targets
 
 # To prefer complex words, this many times the targets are drawn, and the hardest are kept.
 _OVERDRAW = 3
@@ -35,6 +36,7 @@ class SelectReport:
 
     `skipped` counts the occurrences that were tried and passed over, and `without_level` the
     distinct words that were met, as targets or candidates, and left out for having no level.
+    `not_found` are the words of a list that gave no new target.
     """
 
     requested: int
@@ -49,66 +51,78 @@ class SelectReport:
     books: dict[str, int]
     skipped: dict[str, int]
     without_level: int
+    not_found: list[str]
 
 
 @garbage_collection_paused()
 def select(
     project: Project,
     *,
-    targets: int,
+    targets: int | None = None,
     seed: int = 0,
     levels: Mapping[Level, float] | None = None,
     pos: Mapping[Pos, float] | None = None,
     prefer: Literal["complex"] | None = None,
+    words: str | Path | Collection[str] | None = None,
+    phrasal_verbs: float | None = None,
+    device: str | None = None,
 ) -> SelectReport:
-    """Add up to `targets` targets. `levels` and `pos` are shares that replace the settings'."""
-    if targets < 1:
+    """Add up to `targets` targets. `levels`, `pos` and `phrasal_verbs` replace the settings'.
+
+    With `words`, a file or a collection, the targets are occurrences of those words in turn, and
+    `targets` may be left out to get as many as the settings allow.
+    """
+    settings = _settings(project, levels=levels, pos=pos, phrasal_verbs=phrasal_verbs)
+    listed = None if words is None else read_words(words)
+    if targets is None and not listed:
+        raise CefrlpError("Say how many targets to add (--targets), or list their words (--words).")
+    wanted = len(listed or ()) * settings.sentences_per_lemma if targets is None else targets
+    if wanted < 1:
         raise CefrlpError(f"targets is {targets}; it must be 1 or more.")
     if prefer not in (None, "complex"):
         raise CefrlpError(f"prefer is {prefer!r}; the only choice is 'complex'.")
-    quotas = _quotas(project.settings.selection, levels, pos)
+    if prefer and listed:
+        raise CefrlpError(
+            "A list of words leaves no choice of complex ones; give one or the other."
+        )
     with project.reading() as db:
         sentences, earlier = read_sentences(db), read_targets(db, withdrawn=True)
     if not sentences:
         raise CefrlpError("The project has no sentences. Add some: cefrlp extract SOURCE")
-    lexicon = Lexicon(project.settings.candidates, project.folder)
+    generator = CandidateGenerator(project.settings.candidates, project.folder, device=device)
     difficulty: Difficulty | None = plugins.load("difficulty", "default")() if prefer else None
-    drawn = targets * _OVERDRAW if difficulty else targets
+    drawn = wanted * _OVERDRAW if difficulty else wanted
     while True:
-        supply = Supply(sentences, earlier, lexicon, most=quotas.sentences_per_lemma, seed=seed)
-        picks = fill(drawn, quotas.levels, quotas.pos, supply.take)
-        chosen = list(track(picks, "Selecting", total=drawn))
-        if not chosen:
-            why = ", ".join(f"{reason} ({n:,})" for reason, n in supply.skipped.most_common())
-            raise CefrlpError(
-                f"No word is left that could be a target. Passed over: {why or 'none'}. "
-                "Extract more sentences, or widen the quotas or the candidates' settings."
-            )
+        chooser = Chooser(sentences, earlier, generator, settings, words=listed, seed=seed)
+        if not (chosen := list(track(chooser.choose(drawn), "Selecting", total=drawn))):
+            raise _nothing_left(chooser, listed=bool(listed))
         if difficulty:
-            chosen = _hardest(chosen, targets, quotas.pos, difficulty)
+            chosen = _hardest(chosen, wanted, settings.pos, difficulty)
         with project.writing() as db:
             now = read_targets(db, withdrawn=True)
             if len(now) == len(earlier):
-                add_targets(db, chosen)
-                drafts = pack_drafts(db, project.settings.annotation.set_size)
-                for origin in (Origin.of("tagger", "spacy"), *lexicon.origins):
-                    record_resource(db, UsedResource(**origin._asdict()))
-                details = quotas.model_dump(mode="json")
+                _, drafts = store_targets(db, project.settings, generator, chosen)
+                details = settings.model_dump(mode="json") | {"listed_words": len(listed or ())}
                 log(db, "select", targets=len(chosen), seed=seed, prefer=prefer, **details)
-                return _report(project, targets, chosen, len(drafts), supply)
+                return _report(project, wanted, chosen, len(drafts), chooser, listed or [])
         earlier = now  # another command added targets meanwhile, so choose around them
 
 
-def _quotas(
-    settings: SelectionSettings,
-    levels: Mapping[Level, float] | None,
-    pos: Mapping[Pos, float] | None,
-) -> SelectionSettings:
-    given = {"levels": levels or settings.levels, "pos": pos or settings.pos}
+def _settings(project: Project, **given: object) -> SelectionSettings:
+    changes = {name: value for name, value in given.items() if value not in (None, {})}
     try:
-        return SelectionSettings.model_validate(settings.model_dump() | given)
+        return SelectionSettings.model_validate(project.settings.selection.model_dump() | changes)
     except ValidationError as error:
         raise CefrlpError(describe(error)) from None
+
+
+def _nothing_left(chooser: Chooser, *, listed: bool) -> CefrlpError:
+    why = ", ".join(f"{reason} ({n:,})" for reason, n in chooser.skipped.most_common())
+    word = "listed word" if listed else "word"
+    return CefrlpError(
+        f"No {word} is left that could be a target. Passed over: {why or 'none'}. "
+        "Extract more sentences, or widen the quotas or the candidates' settings."
+    )
 
 
 def _hardest(
@@ -124,7 +138,12 @@ def _hardest(
 
 
 def _report(
-    project: Project, requested: int, chosen: Sequence[Target], sets: int, supply: Supply
+    project: Project,
+    requested: int,
+    chosen: Sequence[Target],
+    sets: int,
+    chooser: Chooser,
+    listed: Sequence[ListedWord],
 ) -> SelectReport:
     annotation = project.settings.annotation
     candidates = sum(len(target.candidates) for target in chosen)
@@ -140,6 +159,7 @@ def _report(
         levels={level: sum(t.level is level for t in chosen) for level in Level},
         pos={pos: sum(t.pos is pos for t in chosen) for pos in Pos},
         books=dict(Counter(t.source.book for t in chosen if t.source).most_common()),
-        skipped=dict(supply.skipped.most_common()),
-        without_level=len(supply.without_level),
+        skipped=dict(chooser.skipped.most_common()),
+        without_level=len(chooser.without_level),
+        not_found=[entry.word for entry in listed if entry in chooser.unserved],
     )

@@ -1,48 +1,38 @@
-"""Targets on demand, by level and part of speech.
-
-Word lists say where to look, so only the sentences that are about to be used are tagged.
-"""
+"""Targets on demand. Only the sentences that are about to be used are tagged."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from cefrlp.lexicon.forms import lemmas_of
-from cefrlp.lexicon.lexicon import Lexicon
-from cefrlp.records import Level, Pos, Sentence, Target
+from cefrlp.records import Pos, Sentence, Target
 from cefrlp.selection import tagging
-from cefrlp.selection.fixed_terms import WORD, FixedTerms, is_name
+from cefrlp.selection.fixed_terms import WORD
+from cefrlp.selection.leads import Finder, Lead
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
-Cell = tuple[Level, Pos]
+# Why a word makes no target, or "" if it makes one.
+Objection = Callable[["Span", Target], str]
 
+_Found = tuple[Sentence, Lead]
 _CLAUSE_TAGS = ("VB", "VBD", "VBP", "VBZ", "MD")
 
 
-class _Lead(NamedTuple):
-    """A word of a sentence that may turn out to be a target with this lemma."""
-
-    sentence: Sentence
-    start: int
-    lemma: str
-
-
-class _Shelf:
+class _Book:
     """One book's sentences in random order, and the leads in those that were looked at."""
 
     def __init__(self, sentences: list[Sentence], rng: Random) -> None:
         self.unread = rng.sample(sentences, len(sentences))
         # Long books give more targets than short ones, but not in proportion.
         self.share = math.sqrt(len(sentences))
-        self.leads: dict[Cell, deque[_Lead]] = defaultdict(deque)
-        self.second_choice: dict[Cell, deque[_Lead]] = defaultdict(deque)
+        self.leads: dict[Hashable, deque[_Found]] = defaultdict(deque)
+        self.second_choice: dict[Hashable, deque[_Found]] = defaultdict(deque)
 
 
 class Supply:
@@ -52,120 +42,99 @@ class Supply:
         self,
         sentences: Sequence[Sentence],
         earlier: Sequence[Target],
-        lexicon: Lexicon,
+        finder: Finder,
+        objection: Objection,
         *,
         most: int,
         seed: int,
     ) -> None:
         self.skipped = Counter[str]()
-        self.without_level: set[tuple[str, Pos]] = set()
-        self._lexicon, self._most, self._rng = lexicon, most, Random(seed)
-        self._terms = FixedTerms(sentence.text for sentence in sentences)
+        self._finder, self._objection, self._most, self._rng = finder, objection, most, Random(seed)
         by_book = defaultdict(list)
         for sentence in sentences:
             by_book[sentence.source.book].append(sentence)
-        self._shelves = {book: _Shelf(by_book[book], self._rng) for book in sorted(by_book)}
-        self._readings: dict[str, list[tuple[str, Cell]]] = {}
+        self._books = {name: _Book(by_book[name], self._rng) for name in sorted(by_book)}
         self._docs: dict[str, Doc] = {}
-        self._lemmas, self._books = Counter[str](), Counter[str]()
-        self._used: dict[str, set[int]] = {}
+        self._by_lemma, self._by_book = Counter[str](), Counter[str]()
+        self._used: dict[str, list[range]] = {}
         for target in earlier:
-            self._count(target)
+            self._use(target)
 
-    def take(self, cell: Cell) -> Target | None:
-        """The next target of a level and part of speech, or `None` once there are no more."""
-        for lead in self._leads(cell):
-            found = self._follow(lead, cell)
+    def take(self, cell: Hashable) -> Target | None:
+        """A cell's next target, with no level or candidates, or `None` once there are no more."""
+        for sentence, lead in self._leads(cell):
+            found = self._follow(sentence, lead)
             if isinstance(found, Target):
-                self._count(found)
+                self._use(found)
                 return found
             if found:
                 self.skipped[found] += 1
         return None
 
-    def _count(self, target: Target) -> None:
-        self._lemmas[target.lemma] += 1
-        self._books[target.source.book if target.source else ""] += 1
-        self._used.setdefault(target.text, set()).add(target.start)
+    def pass_over(self, target: Target, reason: str) -> None:
+        """A target that was taken is no good after all. It is not given again."""
+        self.skipped[reason] += 1
+        self._count(target, -1)
 
-    def _leads(self, cell: Cell) -> Iterator[_Lead]:
+    def _use(self, target: Target) -> None:
+        self._count(target, 1)
+        self._used.setdefault(target.text, []).append(range(target.start, target.end))
+
+    def _count(self, target: Target, change: int) -> None:
+        self._by_lemma[target.lemma] += change
+        self._by_book[target.source.book if target.source else ""] += change
+
+    def _leads(self, cell: Hashable) -> Iterator[_Found]:
         """From the book that is most behind; from a sentence already used, only at the last."""
-        books = sorted(self._shelves, key=lambda b: self._books[b] / self._shelves[b].share)
-        shelves = [self._shelves[book] for book in books]
-        for shelf in shelves:
-            while shelf.leads[cell] or shelf.unread:
-                if not shelf.leads[cell]:
-                    self._look_at(shelf.unread.pop(), shelf)
-                elif (lead := shelf.leads[cell].popleft()).sentence.text in self._used:
-                    shelf.second_choice[cell].append(lead)
+        names = sorted(self._books, key=lambda name: self._by_book[name] / self._books[name].share)
+        books = [self._books[name] for name in names]
+        for book in books:
+            while book.leads[cell] or book.unread:
+                if not book.leads[cell]:
+                    self._look_at(book.unread.pop(), book)
+                elif (found := book.leads[cell].popleft())[0].text in self._used:
+                    book.second_choice[cell].append(found)
                 else:
-                    yield lead
-        for shelf in shelves:
-            while shelf.second_choice[cell]:
-                yield shelf.second_choice[cell].popleft()
+                    yield found
+        for book in books:
+            while book.second_choice[cell]:
+                yield book.second_choice[cell].popleft()
 
-    def _look_at(self, sentence: Sentence, shelf: _Shelf) -> None:
-        words = list(WORD.finditer(sentence.text))
-        self._rng.shuffle(words)
-        for word in words:
-            for lemma, cell in self._readings_of(word[0].lower()):
-                shelf.leads[cell].append(_Lead(sentence, word.start(), lemma))
+    def _look_at(self, sentence: Sentence, book: _Book) -> None:
+        leads = list(self._finder.leads(list(WORD.finditer(sentence.text))))
+        self._rng.shuffle(leads)
+        for lead in leads:
+            book.leads[lead.cell].append((sentence, lead))
 
-    def _readings_of(self, word: str) -> list[tuple[str, Cell]]:
-        if word not in self._readings:
-            self._readings[word] = []
-            for pos in Pos:
-                for lemma in (word, *lemmas_of(word, pos)):
-                    if lemma in tagging.FUNCTION_WORDS or not self._lexicon.knows(lemma, pos):
-                        continue
-                    if level := self._lexicon.level(lemma, pos):
-                        self._readings[word].append((lemma, (level, pos)))
-                    else:
-                        self.without_level.add((lemma, pos))
-        return self._readings[word]
-
-    def _follow(self, lead: _Lead, cell: Cell) -> Target | str:
+    def _follow(self, sentence: Sentence, lead: Lead) -> Target | str:
         """The target, or why there is none. A wrong guess at the word needs no reason."""
-        (level, pos), sentence = cell, lead.sentence
-        if lead.start in self._used.get(sentence.text, ()) or len(lead.lemma) < 2:
+        if any(lead.start in used for used in self._used.get(sentence.text, ())):
             return ""
-        if self._lemmas[lead.lemma] >= self._most:
+        if self._by_lemma[lead.lemma] >= self._most:
             return "lemma used enough"
-        if not self._lexicon.is_usual(lead.lemma, pos):
-            return ""
         if sentence.text not in self._docs:
             self._docs[sentence.text] = tagging.tag(sentence.text)
-        token = next((t for t in self._docs[sentence.text] if t.idx == lead.start), None)
-        if token is None or tagging.pos_of(token) is not pos:
+        doc = self._docs[sentence.text]
+        first = next((token.i for token in doc if token.idx == lead.start), len(doc))
+        span = doc[first : first + lead.length]
+        if len(span) < lead.length or not (pos := _pos_of(span)):
             return ""
-        if tagging.lemma_of(token, pos) != lead.lemma:
+        target = tagging.as_target(span[0], pos, length=lead.length)
+        if lead.pos not in (None, pos) or lead.lemma not in (target.lemma, target.word.lower()):
             return ""
-        if not any(t.tag_ in _CLAUSE_TAGS for t in token.doc):
+        if self._by_lemma[target.lemma] >= self._most:
+            return "lemma used enough"
+        if not any(token.tag_ in _CLAUSE_TAGS for token in doc):
             return "sentence has no verb"
-        if is_name(token):
-            return "name"
-        if self._terms.holds(token):
-            return "part of a fixed term"
-        if reason := self._lacks_candidates(lead.lemma, pos):
-            return reason
-        return replace(
-            tagging.as_target(token, pos),
-            level=level,
+        target = replace(target, source=sentence.source)
+        return self._objection(span, target) or replace(
+            target,
             before=sentence.before,
             after=sentence.after,
             before_tokens=tagging.tokens_of(sentence.before),
             after_tokens=tagging.tokens_of(sentence.after),
-            source=sentence.source,
-            candidates=self._lexicon.candidates(lead.lemma, pos),
         )
 
-    def _lacks_candidates(self, lemma: str, pos: Pos) -> str | None:
-        offer, settings = self._lexicon.offer(lemma, pos), self._lexicon.settings
-        self.without_level.update((word, pos) for word in offer.without_level)
-        if len(offer.candidates) < settings.fewest:
-            return "too few candidates"
-        if not self._lexicon.candidates(lemma, pos):
-            return "too many candidates"
-        if offer.best_score is not None and offer.best_score < settings.promise:
-            return "no promising candidate"
-        return None
+
+def _pos_of(span: Span) -> Pos | None:
+    return tagging.pos_of(span[0]) if len(span) == 1 else tagging.pos_of_span(span)

@@ -166,7 +166,7 @@ def target_in(
     if occurrence is not None and not 1 <= occurrence <= len(found):
         raise CefrlpError(f"There is no occurrence {occurrence} of {word!r}; it has {len(found)}.")
     span = found[(occurrence or 1) - 1]
-    if not (pos := pos or _pos_of_span(span)):
+    if not (pos := pos or pos_of_span(span)):
         raise CefrlpError(f"{span.text!r} is not a noun, verb, adjective or adverb here.")
     return as_target(span[0], pos, length=len(span))
 
@@ -207,7 +207,7 @@ def _why_absent(doc: Doc, wanted: list[str], word: str) -> str:
     return f"The sentence does not have the word {word!r}."
 
 
-def _pos_of_span(span: Span) -> Pos | None:
+def pos_of_span(span: Span) -> Pos | None:
     """A phrase goes by WordNet, and else by its first word if that is a verb, or by its last."""
     tagged = [_POS.get(token.tag_[:2]) for token in span if not token.is_space]
     if len(tagged) == 1:

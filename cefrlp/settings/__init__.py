@@ -16,7 +16,7 @@ from cefrlp.settings.release import ReleaseSettings
 from cefrlp.settings.section import Section
 from cefrlp.settings.targets import (
     CandidateSettings,
-    Generator,
+    GeneratorName,
     SelectionSettings,
     SentenceSettings,
     best_generator,
@@ -48,7 +48,7 @@ class Settings(Section):
         return self
 
 
-def new_settings(generator: Generator | None = None) -> Settings:
+def new_settings(generator: GeneratorName | None = None) -> Settings:
     """A new project's: the defaults, and the best generator that is installed."""
     return Settings(candidates=CandidateSettings(generator=generator or best_generator()))
 

@@ -24,18 +24,25 @@ class SentenceSettings(Section):
         return self
 
 
-Generator = Literal["encoder", "thesaurus"]
+GeneratorName = Literal["encoder", "thesaurus"]
 
 
-def best_generator() -> Generator:
+def best_generator() -> GeneratorName:
     """The encoder where the `[model]` extra is installed."""
     return "encoder" if find_spec("torch") and find_spec("transformers") else "thesaurus"
 
 
 class CandidateSettings(Section):
-    format_1_defaults = {"levels": "cefrpy", "most": 30}  # noqa: RUF012
+    format_1_defaults = {  # noqa: RUF012
+        "levels": "cefrpy",
+        "most": 30,
+        "floor": 0.01,
+        "promise": 0.15,
+        "from_thesaurus": 0,
+        "phrases": False,
+    }
 
-    generator: Generator = Field(
+    generator: GeneratorName = Field(
         default="thesaurus",
         description='"encoder" chooses candidates for the sentence. It needs the [model] extra, '
         'downloads 1 GB once, and takes a few minutes for 1,000 targets. "thesaurus" never reads '
@@ -49,17 +56,24 @@ class CandidateSettings(Section):
         "thesaurus lists, and skips a target that has too many.",
     )
     floor: float = Field(
-        default=0.01,
+        default=0.03,
         ge=0,
         le=1,
-        description="The lowest score, an estimated chance of being accepted, that is paid for.",
+        description="The lowest chance of being accepted that is paid for.",
     )
     promise: float = Field(
-        default=0.15,
+        default=0.35,
         ge=0,
         le=1,
-        description="A word whose best candidate scores less is no target.",
+        description="A word whose best candidate has less chance than this is no target.",
     )
+    from_thesaurus: int = Field(
+        default=3,
+        ge=0,
+        description="The thesaurus's first few are kept whatever their chance, since a ranker "
+        "must be tested on wrong senses too.",
+    )
+    phrases: bool = Field(default=True, description='Whether "give up" or "well-off" is offered.')
     thesaurus: str = Field(
         default="",
         description="Your own table with the columns word, pos and candidate, in place of WordNet "
@@ -99,6 +113,10 @@ class SelectionSettings(Section):
     pos: dict[Pos, _Share] = Field(
         default=dict(zip(Pos, (3.0, 3.0, 2.5, 1.5), strict=True)),
         description="The same for nouns (n), verbs (v), adjectives (j) and adverbs (r).",
+    )
+
+    phrasal_verbs: float = Field(
+        default=0, ge=0, le=1, description='The share of the verbs that are like "put off".'
     )
 
     @model_validator(mode="after")

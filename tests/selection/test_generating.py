@@ -1,9 +1,15 @@
 from dataclasses import replace
 
-from cefrlp.records import Candidate, Level
+import pytest
+
+from cefrlp.analysis import bench
+from cefrlp.lexicon.inflection import inflect
+from cefrlp.records import Candidate, Level, Pos
+from cefrlp.scoring.lookup import find_generator
 from cefrlp.selection.generating import CandidateGenerator
 from cefrlp.selection.tagging import target_in
 from cefrlp.settings import read_settings
+from cefrlp.settings.targets import CandidateSettings
 
 HOUSE = "They purchased an enormous house."
 
@@ -19,6 +25,74 @@ def test_a_curators_candidates_are_kept_as_given_and_the_rest_are_made():
     tiny, huge = kept.candidates
     assert (tiny.word, tiny.level, tiny.origin) == ("tiny", Level.C1, "own")
     assert huge.level and huge.chance > tiny.chance
+
+
+class Context:
+    """Proposes "towering" and a slur, and likes only the words that it is told to."""
+
+    version, credit = "1", "nobody"
+
+    def __init__(self, **liked):
+        self.liked = liked
+
+    def proposals(self, targets):
+        return [{"towering": -1.0, "shitty": -1.0, "the": -1.0} for _ in targets]
+
+    def chances(self, targets):
+        return [[self.liked.get(c.word, 0.001) for c in t.candidates] for t in targets]
+
+
+def test_few_are_kept_where_few_are_likely_beside_the_thesauruss_first(monkeypatch):
+    monkeypatch.setattr(CandidateGenerator, "model", Context(towering=0.9, mighty=0.4, shitty=0.9))
+    target = target_in(HOUSE, "enormous")
+    [blind] = CandidateGenerator().fill([target])
+    generator = CandidateGenerator(CandidateSettings(generator="encoder", from_thesaurus=2))
+    [read] = generator.fill([target])
+    expected = ["towering", "mighty", *(c.word for c in blind.candidates[:2])]
+    assert [c.word for c in read.candidates] == expected
+    assert ("generator", "encoder") in [origin[:2] for origin in generator.origins]
+    assert "generator" not in [origin.role for origin in CandidateGenerator().origins]
+
+
+def test_no_two_candidates_look_alike_or_like_the_target():
+    asked = [("She found a better way.", "better"), ("The gains were taxed.", "gains")]
+    for target in CandidateGenerator().fill([target_in(*pair) for pair in asked]):
+        shown = [target.word, *(inflect(c.word, target) for c in target.candidates)]
+        assert len(set(shown)) == len(shown) > 5
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "lemma"),
+    [
+        ("The larva pupates.", "pupates", "pupate"),
+        ("It is an acclaimed film.", "acclaimed", "acclaim"),
+    ],
+)
+def test_another_reading_is_tried_where_the_taggers_has_nothing(sentence, word, lemma):
+    generator = CandidateGenerator()
+    target = generator.best_reading(target_in(sentence, word, pos=Pos.NOUN))
+    assert (target.lemma, target.pos) == (lemma, Pos.VERB)
+    assert generator.fill([target])[0].candidates
+
+
+def test_a_curators_thesaurus_keeps_its_order_and_what_is_left_out_is_named(tmp_path, capsys):
+    (tmp_path / "own.csv").write_text("word,pos,candidate\ngood,j,superior|heavy-handed|fine\n")
+    settings = CandidateSettings(generator="encoder", thesaurus="own.csv")
+    [target] = CandidateGenerator(settings, tmp_path).fill(
+        [target_in("It is a better way.", "better")]
+    )
+    assert [c.word for c in target.candidates] == ["heavy-handed", "fine"]
+    assert "superior" in capsys.readouterr().err
+
+
+def test_bench_takes_the_thesaurus_as_ranker_and_as_generator(data):
+    [ranked] = bench("ls-se-trial", ["thesaurus"], sample=10, cache=False).results
+    assert ranked.gap > 40 and "swords-dev" in ranked.fitted_on
+    target = target_in(HOUSE, "purchased")
+    [harder] = find_generator("thesaurus:harder").generate([target])
+    [every] = find_generator("thesaurus").generate([target])
+    assert ("bought", "buy") in [(p.word, p.lemma) for p in every]
+    assert harder and "buy" not in [p.lemma for p in harder]
 
 
 def test_init_writes_its_choice_and_an_old_project_keeps_its_own(tmp_path, cli):

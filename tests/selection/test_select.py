@@ -11,7 +11,7 @@ from cefrlp.corpus.extraction import extract
 from cefrlp.errors import CefrlpError
 from cefrlp.project import Project
 from cefrlp.records import Level, Pos
-from cefrlp.selection import selecting
+from cefrlp.selection.choosing import Chooser
 from cefrlp.selection.quotas import apportion
 from cefrlp.selection.selecting import select
 from cefrlp.settings import Settings
@@ -32,18 +32,18 @@ def stored(project):
 
 def rivers(folder, name, count):
     """A book in which "enormous" is the only adjective."""
-    lines = (f"The {name} was enormous in {1900 + n}." for n in range(count))
+    lines = (f"The {name} was enormous by {1900 + n}." for n in range(count))
     (folder / f"{name}.txt").write_text(" ".join(lines))
     return folder / f"{name}.txt"
 
 
 def test_targets_meet_the_quotas_and_fill_sets(tmp_path, database_url):
     project = study(tmp_path, database=database_url)
-    report = select(project, targets=40)
+    report = select(project, targets=20)
     targets = stored(project)
-    assert Counter(t.level for t in targets) == dict(A1=8, A2=8, B1=8, B2=8, C1=4, C2=4)
-    assert Counter(t.pos for t in targets) == dict(n=12, v=12, j=10, r=6)
-    assert len({(t.text, t.start) for t in targets}) == report.targets == 40
+    assert Counter(t.level for t in targets) == dict(A1=4, A2=4, B1=4, B2=4, C1=2, C2=2)
+    assert Counter(t.pos for t in targets) == dict(n=6, v=6, j=5, r=3)
+    assert len({(t.text, t.start) for t in targets}) == report.targets == 20
     sizes = Counter(t.set for t in targets for _ in t.candidates)
     assert len(sizes) == report.sets
     assert max(sizes.values()) <= 105
@@ -51,7 +51,9 @@ def test_targets_meet_the_quotas_and_fill_sets(tmp_path, database_url):
     assert report.hours == pytest.approx(report.judgments * 4 / 3600)
     for target in targets:
         assert target.word == target.tokens[target.index]
-        assert 3 <= len(target.candidates) <= 30
+        assert 3 <= len(target.candidates) <= 16
+        assert target.tag and target.level_source
+        assert all(c.level_source and 0 < c.chance < 1 for c in target.candidates)
         assert "".join(treebank.unescape(target.after_tokens)) == "".join(
             "".join(target.after).split()
         )
@@ -87,16 +89,16 @@ def test_a_selection_that_lands_meanwhile_is_counted(tmp_path, monkeypatch):
     def interrupted(*arguments):
         monkeypatch.undo()
         select(Project(tmp_path), targets=7, pos={Pos.ADJECTIVE: 1})
-        return selecting.fill(*arguments)
+        return Chooser.choose(*arguments)
 
-    monkeypatch.setattr(selecting, "fill", interrupted)
+    monkeypatch.setattr(Chooser, "choose", interrupted)
     assert select(project, targets=7, pos={Pos.ADJECTIVE: 1}).targets == 3
     assert len({target.text for target in stored(project)}) == 10
 
 
 def test_the_papers_rule_skips_targets(tmp_path):
     project = study(tmp_path, candidates={"rule": "paper"})
-    assert select(project, targets=5).skipped["too many candidates"] > 0
+    assert select(project, targets=1, pos={Pos.NOUN: 1}).skipped["too many candidates"] > 0
     assert all(c.origin != "near" for target in stored(project) for c in target.candidates)
 
 
@@ -105,6 +107,45 @@ def test_a_curators_thesaurus_decides_the_targets(tmp_path):
     project = study(tmp_path, candidates={"thesaurus": "own.csv"})
     assert select(project, targets=5).targets == 1
     assert [c.word for c in stored(project)[0].candidates] == ["thrive", "flourish", "grow"]
+
+
+def book(folder, *sentences):
+    (folder / "book.txt").write_text(" ".join(sentences))
+    return study(folder, folder / "book.txt")
+
+
+def test_listed_words_take_turns_and_the_absent_are_named(tmp_path, cli):
+    project = book(
+        tmp_path,
+        *(f"The army was enormous in {1900 + n}." for n in range(5)),
+        "The king put off the journey for a week.",
+        "They plan to leave the town soon.",
+        "Nobody there liked the plans at all.",
+    )
+    (tmp_path / "list.csv").write_text("word,pos\nEnormous,\nput off,verb\nplan,noun\nzebra,\n")
+    done = cli("select", "--words", tmp_path / "list.csv", "--targets", 4, "-p", tmp_path, "--json")
+    assert sorted(t.word for t in stored(project)) == ["enormous", "enormous", "plans", "put off"]
+    assert done.json["not_found"] == ["zebra"] and "zebra" in done.err
+    (tmp_path / "list.txt").write_text("enormous\ntarget\nword\nzebra\n")
+    assert select(project, words=tmp_path / "list.txt").targets == 3
+    with pytest.raises(CefrlpError, match="No listed word is left"):
+        select(project, words=["enormous"])
+
+
+def test_phrasal_verbs_are_drawn_whole_and_only_on_request(tmp_path):
+    project = book(
+        tmp_path,
+        "The king finally gave up the long struggle.",
+        "The guards carried out the cruel order.",
+        "The children walked up the steep hill to buy bread.",
+    )
+    select(project, targets=5, pos={Pos.VERB: 1})
+    assert {t.lemma for t in stored(project)} <= {"walk", "buy"}
+    assert select(project, targets=2, pos={Pos.VERB: 1}, phrasal_verbs=1).targets == 2
+    phrases = {t.lemma: t for t in stored(project) if t.length == 2}
+    assert phrases.keys() == {"give up", "carry out"}
+    assert (phrases["give up"].word, phrases["give up"].tag) == ("gave up", "VBD")
+    assert "abandon" in [c.word for c in phrases["give up"].candidates]
 
 
 def test_preferring_complex_words_gives_harder_ones(tmp_path, cli):
@@ -132,6 +173,7 @@ def test_command_takes_quotas_and_prints_the_work(tmp_path, cli):
         (["--level", "A1=x"], "must be a number"),
         (["--pos", "n=0"], "a share above 0"),
         (["--pos", "n=nan"], "finite"),
+        (["--words", "absent.txt"], "absent.txt"),
     ],
 )
 def test_mistakes_say_what_to_do(tmp_path, cli, options, message):

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import pytest
+
+from cefrlp.records import Sentence, Source
+from cefrlp.selection.fixed_terms import FixedTerms, is_name
+from cefrlp.selection.tagging import tag, target_in
+
+BOOK = Source(book="economics")
+
+
+def terms_of(*texts):
+    return FixedTerms(Sentence(text=text, source=BOOK) for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "fixed"),
+    [
+        ("The nervous system is complex.", "nervous", True),
+        ("The nervous child was silent.", "nervous", False),
+        ("They carried the plan out.", "carried", True),
+        ("They carried the heavy box.", "carried", False),
+        ("For example, prices rose.", "example", True),
+        ("This is a strange example.", "example", False),
+        ("The price level rose.", "price", True),
+        ("This effect is called drift.", "drift", True),
+        ("Here aggregate demand fell.", "aggregate", True),
+        ("Here strong demand fell.", "strong", False),
+        ("They crossed the Great Plains.", "Great", True),
+        ("Great Britain joined them.", "Great", True),
+        ("Great ideas spread.", "Great", False),
+        ("They help the worst off in society.", "worst", True),
+        ("The law protects the poor from harm.", "poor", True),
+        ("The poor harvest caused harm.", "poor", False),
+        ("The wall consists of stones.", "consists", True),
+        ("Prices fell in the early 2000s.", "early", True),
+        ("They made an early start.", "early", False),
+        ("Her mood hangs on the weather.", "hangs", True),
+        ("She spoke on the weather.", "spoke", False),
+    ],
+)
+def test_parts_of_names_and_fixed_terms(sentence, word, fixed):
+    terms = terms_of(*["Aggregate demand hangs on it."] * 5, "Strong demand is rare.")
+    token = next(token for token in tag(sentence) if token.text == word)
+    assert (is_name(token) or terms.holds(token)) is fixed
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "technical"),
+    [
+        ("A blow can harm the cerebellum.", "cerebellum", True),
+        ("It caused neural damage.", "neural", True),
+        ("They feared the tariff.", "tariff", True),
+        ("They feared the penalty.", "penalty", False),
+        ("It caused severe damage.", "severe", False),
+    ],
+)
+def test_technical_terms(sentence, word, technical):
+    terms = terms_of(*["A tariff is severe."] * 20, "So is a penalty.")
+    assert terms.is_technical(replace(target_in(sentence, word), source=BOOK)) is technical

@@ -1,6 +1,8 @@
 import ast
+import graphlib
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,12 +12,41 @@ from tests import manual
 
 ROOT = Path(__file__).parents[1]
 LEAVES = ("analysis", "annotation_ui", "hits", "model")
+# The core, from the bottom up. A part imports only from the layers below its own.
+LAYERS = (
+    "errors limits treebank progress garbage_collection",
+    "records plugins files",
+    "protocols settings resources consolidation",
+    "store lexicon datasets scoring",
+    "project",
+    "corpus selection llm",
+    "annotation suggesting",
+    "curation",
+    "release",
+    "importing",
+    "cli",
+    "__main__",
+)
+
+
+def module_name(file):
+    parts = file.relative_to(ROOT).with_suffix("").parts
+    return ".".join(["cefrlp", *(part for part in parts if part not in ("cefrlp", "__init__"))])
+
+
+SOURCES = {
+    module_name(file): file
+    for folder in ("cefrlp", *LEAVES)
+    for file in sorted((ROOT / folder).rglob("*.py"))
+}
 
 
 def imports(file):
-    """The absolute name of everything that a source file imports."""
+    """The absolute name of everything that a source file imports, but for type hints alone."""
     package = ["cefrlp", *(p for p in file.relative_to(ROOT).parent.parts if p != "cefrlp")]
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+    top = ast.parse(file.read_text(encoding="utf-8")).body
+    run = (n for n in top if not (isinstance(n, ast.If) and ast.unparse(n.test) == "TYPE_CHECKING"))
+    for node in (inner for outer in run for inner in ast.walk(outer)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -32,6 +63,46 @@ def test_nothing_imports_a_leaf_but_that_leaf(folder):
     found = [(file, name) for file in (ROOT / folder).rglob("*.py") for name in imports(file)]
     assert found
     assert [(file, name) for file, name in found if f"{name}.".startswith(others)] == []
+
+
+@cache
+def modules_imported(name):
+    found = (n if n in SOURCES else n.rpartition(".")[0] for n in imports(SOURCES[name]))
+    return {module for module in found if module in SOURCES} - {"cefrlp", name}
+
+
+def part(name):
+    return name.split(".")[1]
+
+
+def test_the_core_imports_only_downwards():
+    height = {name: number for number, layer in enumerate(LAYERS) for name in layer.split()}
+    core = [name for name in SOURCES if name != "cefrlp" and part(name) not in LEAVES]
+    assert {part(name) for name in core} == height.keys()
+    pairs = ((name, other) for name in core for other in modules_imported(name))
+    upwards = [
+        (a, b) for a, b in pairs if part(a) != part(b) and height[part(b)] >= height[part(a)]
+    ]
+    assert upwards == []
+
+
+@pytest.mark.parametrize("depth", [3, 9], ids=["sub-packages", "modules"])
+def test_there_is_no_import_cycle(depth):
+    graph = {}
+    for name in SOURCES:
+        own, *others = (".".join(n.split(".")[:depth]) for n in (name, *modules_imported(name)))
+        graph.setdefault(own, set()).update(set(others) - {own})
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(graph)
+
+
+def test_only_the_store_knows_the_tables():
+    outside = (name for name in SOURCES if not name.startswith("cefrlp.store"))
+    assert [n for n in outside if any(".store.schema" in m for m in modules_imported(n))] == []
+
+
+def test_every_channel_hands_in_through_one_door():
+    writers = [name for name, file in SOURCES.items() if "add_labels(" in file.read_text("utf-8")]
+    assert writers == ["cefrlp.annotation.intake", "cefrlp.store.judgments"]
 
 
 def run_python(code):

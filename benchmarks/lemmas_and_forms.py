@@ -15,10 +15,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from cefrlp.lexicon import tagging
 from cefrlp.lexicon.forms import TAGS
 from cefrlp.lexicon.grammar import form_of
 from cefrlp.records import Pos
-from cefrlp.selection import tagging
 
 _POS = {"NNS": Pos.NOUN, "VBD": Pos.VERB, "VBN": Pos.VERB}
 

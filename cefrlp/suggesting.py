@@ -10,10 +10,10 @@ from pathlib import Path
 
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.lexicon.inflection import substitute
+from cefrlp.lexicon.tagging import target_in
 from cefrlp.protocols import Oracle, Ranker
 from cefrlp.records import Candidate, Level, LevelSource, Pos, Target
 from cefrlp.selection.generating import CandidateGenerator
-from cefrlp.selection.tagging import target_in
 from cefrlp.settings.targets import CandidateSettings, GeneratorName
 
 IN_CONTEXT: GeneratorName = "encoder"

@@ -19,11 +19,11 @@ from cefrlp.lexicon import pool, thesaurus
 from cefrlp.lexicon.entries import Origin
 from cefrlp.lexicon.lemmas import lemma_of_word
 from cefrlp.lexicon.lexicon import Lexicon
+from cefrlp.lexicon.tagging import readings
 from cefrlp.lexicon.usable import usable
 from cefrlp.progress import notice, track
 from cefrlp.protocols import ContextModel
 from cefrlp.records import Candidate, Target
-from cefrlp.selection.tagging import readings
 from cefrlp.settings.targets import CandidateSettings
 
 BATCH = 32  # targets that are read together

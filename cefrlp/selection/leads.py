@@ -11,9 +11,9 @@ from cefrlp.lexicon.forms import lemmas_of
 from cefrlp.lexicon.lemmas import lemma_of_word
 from cefrlp.lexicon.lexicon import Lexicon
 from cefrlp.lexicon.own_words import ListedWord
+from cefrlp.lexicon.tagging import FUNCTION_WORDS
 from cefrlp.records import Pos
 from cefrlp.selection.quotas import PHRASAL
-from cefrlp.selection.tagging import FUNCTION_WORDS
 
 Words = Sequence[re.Match[str]]
 

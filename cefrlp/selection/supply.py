@@ -9,8 +9,8 @@ from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING
 
+from cefrlp.lexicon import tagging
 from cefrlp.records import Pos, Sentence, Target
-from cefrlp.selection import tagging
 from cefrlp.selection.fixed_terms import WORD
 from cefrlp.selection.leads import Finder, Lead
 

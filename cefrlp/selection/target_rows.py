@@ -5,8 +5,8 @@ from dataclasses import replace
 from cefrlp.errors import CefrlpError
 from cefrlp.files.tables import Row
 from cefrlp.lexicon.entries import parse_pos
+from cefrlp.lexicon.tagging import target_in, tokens_of
 from cefrlp.records import Target
-from cefrlp.selection.tagging import target_in, tokens_of
 
 COLUMNS = ("sentence", "word")
 ALIASES = {"target": "word", "phrase": "word", "part_of_speech": "pos"}

@@ -62,7 +62,7 @@ def with_substitutes(
 ) -> list[TaggedWord]:
     """Each word with the substitutes that fit its sentence best, of those that are simpler:
     less likely to be hard, of a lower level than the word, and not above `max_level`."""
-    from cefrlp.selection.tagging import target_in
+    from cefrlp.lexicon.tagging import target_in
     from cefrlp.suggesting import suggest
 
     offered, notes = [], set()

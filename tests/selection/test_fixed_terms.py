@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from cefrlp.lexicon.tagging import tag, target_in
 from cefrlp.records import Sentence, Source
 from cefrlp.selection.fixed_terms import FixedTerms, is_name
-from cefrlp.selection.tagging import tag, target_in
 
 BOOK = Source(book="economics")
 

@@ -4,10 +4,10 @@ import pytest
 
 from cefrlp.analysis import bench
 from cefrlp.lexicon.inflection import inflect
+from cefrlp.lexicon.tagging import target_in
 from cefrlp.records import Candidate, Level, Pos
 from cefrlp.scoring.lookup import find_generator
 from cefrlp.selection.generating import CandidateGenerator
-from cefrlp.selection.tagging import target_in
 from cefrlp.settings import read_settings
 from cefrlp.settings.targets import CandidateSettings
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from cefrlp.errors import CefrlpError
+from cefrlp.lexicon.tagging import content_words, readings, target_in
 from cefrlp.records import Pos
-from cefrlp.selection.tagging import content_words, readings, target_in
 
 
 def test_a_target_has_treebank_tokens_and_offsets():

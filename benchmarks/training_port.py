@@ -23,6 +23,7 @@ class PlainPort:
             side.embeddings = nn.Embedding.from_pretrained(
                 side.embeddings.weight.data, freeze=False
             )
+        network.hidden.__class__ = network.output.__class__ = nn.Linear
         self.adam = torch.optim.Adam(network.parameters())
         self.noise = torch.from_numpy(corpus.counts) ** 0.75
 

@@ -38,7 +38,8 @@ def use_fast_linear_layers(network: nn.Module) -> None:
 
 def _suits_onednn(inputs: Tensor) -> bool:
     """PyTorch takes oneDNN for bfloat16 by itself."""
-    return _HAS_AVX512 and inputs.is_cpu and inputs.dtype == torch.float32 and inputs.numel() > 0
+    is_matrix = inputs.ndim > 1 and inputs.numel() > 0
+    return _HAS_AVX512 and inputs.is_cpu and inputs.dtype == torch.float32 and is_matrix
 
 
 def _product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

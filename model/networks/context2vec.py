@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import Vocabulary
-from .network import Network, Table, mirror, preceding, states_at
+from ..products import Linear
+from .network import Network, Table, lstm_states, mirror, preceding, states_at
 from .sizes import Sizes
 
 _EMBEDDING_SCALE = 0.3
@@ -20,8 +21,7 @@ class Direction(nn.Module):
 
     def forward(self, words: Tensor) -> Tensor:
         """For `words` [B, L], the state [L, B, H] before each word is read."""
-        states: Tensor = self.lstm(self.embeddings(preceding(words).T))[0]
-        return states
+        return lstm_states(self.lstm, self.embeddings(preceding(words).T))
 
 
 class Context2vec(Network):
@@ -31,8 +31,8 @@ class Context2vec(Network):
         super().__init__(vocabulary, sizes, known)
         self.left = Direction(self.known, sizes)
         self.right = Direction(self.known, sizes)
-        self.hidden = nn.Linear(2 * sizes.lstm, sizes.mlp)
-        self.output = nn.Linear(sizes.mlp, sizes.target)
+        self.hidden = Linear(2 * sizes.lstm, sizes.mlp)
+        self.output = Linear(sizes.mlp, sizes.target)
 
     def contexts(self, words: Tensor, positions: Tensor, lengths: Tensor | None = None) -> Tensor:
         words = self.as_read(words)

@@ -110,6 +110,9 @@ def train(
     vectors: Annotated[
         Path | None, typer.Option(help="Start from these vectors, in word2vec's text format.")
     ] = None,
+    shortcuts: Annotated[
+        bool, typer.Option(help="With `compact`: start from counts, and use a sampled softmax.")
+    ] = True,
     seed: SeedOption = 0,
     device: Device = "auto",
     precision: PrecisionOption = Precision.AUTO,
@@ -125,8 +128,9 @@ def train(
     from .folder import model_folder
     from .training.stages import pretrain
 
+    shortcuts &= architecture == Architecture.CONTEXT2VEC
     schedule = _with(
-        SCHEDULES[preset],
+        SCHEDULES[preset] if shortcuts else SCHEDULES[preset].without_shortcuts(),
         epochs=epochs,
         batch_tokens=batch_tokens,
         subsample=subsample,

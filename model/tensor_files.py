@@ -13,7 +13,7 @@ from torch import Tensor
 from cefrlp.errors import InputError, check_format
 from cefrlp.files.atomic import atomic
 
-FORMAT = 1
+FORMAT = 2  # which added the context's weight, the pairs' shifts and three settings of a run
 _KEY = "cefrlp"
 _SCALE = ":scale"
 
@@ -25,15 +25,21 @@ def write_tensors(file: Path, tensors: Mapping[str, Tensor], description: dict[s
         partial.write_bytes(data)
 
 
-def read_tensors(file: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """A file's tensors, with int8 matrices as floats again, and its description."""
+def read_description(file: Path, kind: str) -> dict[str, Any]:
     try:
         with safe_open(file, "pt") as stored:
-            description = json.loads(stored.metadata()[_KEY])
-            check_format(file, kind, description.pop("format", None), FORMAT)
-            tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
+            description: dict[str, Any] = json.loads(stored.metadata()[_KEY])
+            check_format(file, kind, description.get("format"), FORMAT)
     except (SafetensorError, KeyError, TypeError, ValueError, AttributeError):
         raise InputError(file, f"this is cut off, or is not a cefrlp {kind}.") from None
+    return description
+
+
+def read_tensors(file: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """A file's tensors, with int8 matrices as floats again, and its description."""
+    description = read_description(file, kind)
+    with safe_open(file, "pt") as stored:
+        tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
     for name in [name.removesuffix(_SCALE) for name in tensors if name.endswith(_SCALE)]:
         tensors[name] = tensors[name] * tensors.pop(name + _SCALE)
     return tensors, description

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
-from .network import Network, Table, mirror, states_at
+from .network import Network, Table, lstm_states, mirror, states_at
 from .sizes import Sizes
 
 _SPELLING = 20  # bytes, with the marks for a word's start and end
@@ -53,9 +53,8 @@ class LanguageModel(nn.Module):
         self.second = nn.LSTM(sizes.lstm, sizes.lstm)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        first = self.first(tokens)[0]
-        top: Tensor = first + self.second(first)[0]
-        return top
+        first = lstm_states(self.first, tokens)
+        return first + lstm_states(self.second, first)
 
     def after(self, prefix: Tensor, options: Tensor) -> tuple[Tensor, Tensor]:
         """Both layers' outputs [C, H] on reading each of `options` [C, E] after `prefix` [L, E]."""

@@ -1,11 +1,13 @@
 """What the trainer asks of a model: context vectors, and a table of target vectors."""
 
 import math
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
 
 from ..corpus.vocabulary import BOUNDARY, UNKNOWN, Vocabulary
+from ..devices import without_autocast
 from .sizes import Sizes
 
 
@@ -49,6 +51,17 @@ class Network(nn.Module):
 
     def as_read(self, words: Tensor) -> Tensor:
         return words.masked_fill(words >= self.known, UNKNOWN)
+
+
+def lstm_states(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+    """The states [L, B, H] of `lstm` as it reads `inputs` [L, B, E].
+
+    On a GPU they are float32, which cuDNN computes as TensorFloat-32. Under autocast it would take
+    float16 even when asked for bfloat16, and a large batch's gradients overflow that.
+    """
+    with nullcontext() if inputs.is_cpu else without_autocast(inputs.device):
+        states: Tensor = lstm(inputs if inputs.is_cpu else inputs.float())[0]
+    return states
 
 
 def mirror(words: Tensor, lengths: Tensor | None) -> Tensor:

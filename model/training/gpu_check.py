@@ -20,13 +20,14 @@ from ..corpus.vocabulary import SPECIAL_WORDS
 from ..networks.contexts import context_vectors
 from ..networks.sizes import Architecture, Sizes
 from .hardware import Hardware, hardware_for
-from .objective import Noise
+from .objective import SMOOTHING, Noise
 from .presets import SCHEDULES, Preset, Runtime, Schedule
 from .stages import post_training, pretraining
 from .trainer import Trainer
 
 # Relative errors. cuDNN's float32 is TensorFloat-32, with 10 bits of mantissa; bfloat16 has 7.
 _TOLERANCE = {False: 0.03, True: 0.15}
+_DRAWS = 500_000
 _STEPS, _WARM_UP_STEPS = 5, 40
 
 
@@ -118,10 +119,20 @@ def _errors(
 ) -> dict[str, float]:
     cpu = Hardware(torch.device("cpu"), bfloat16=False)
     expected, found = (_results(corpus, sizes, schedule, each) for each in (cpu, hardware))
-    return {
+    errors = {
         name: float((found[name] - result).norm().div(result.norm()).nan_to_num(1))
         for name, result in expected.items()
     }
+    return errors | {"sampler": _sampler_error(hardware.device)}
+
+
+def _sampler_error(device: torch.device) -> float:
+    """The share of the device's own draws that fall in the wrong hundredth of a vocabulary."""
+    counts = 10**9 // np.arange(1, 200_001)
+    odds = torch.from_numpy(counts**SMOOTHING).view(100, -1).sum(1)
+    drawn = Noise(counts, device).draw((_DRAWS,), seed=0).cpu() * 100 // len(counts)
+    found = drawn.clamp(0, 99).bincount(minlength=100) / _DRAWS
+    return float((found - odds / odds.sum()).abs().sum() / 2)
 
 
 def _results(

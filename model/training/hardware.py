@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, distributed
@@ -33,7 +34,7 @@ class Hardware:
         )
         with (
             _without_onednn() if emulated else nullcontext(),
-            torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16),
+            torch.autocast(self.device.type, torch.bfloat16) if self.bfloat16 else nullcontext(),
         ):
             yield
 
@@ -98,9 +99,10 @@ def hardware_for(runtime: Runtime) -> Iterator[Hardware]:
 
 @contextmanager
 def _without_onednn() -> Iterator[None]:
-    before = torch.backends.mkldnn.enabled
-    torch.backends.mkldnn.enabled = False
+    """Unlike `mkldnn.flags`, whose arguments differ between versions, this touches nothing else."""
+    onednn: Any = torch.backends.mkldnn
+    before, onednn.enabled = onednn.enabled, False
     try:
         yield
     finally:
-        torch.backends.mkldnn.enabled = before
+        onednn.enabled = before

@@ -8,10 +8,13 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, softplus
 
 from ..corpus.prepared import Ints
+from ..devices import without_autocast
 from ..networks.network import Network, Table
+from ..products import linear
 from .minibatches import Minibatch
 
 NEGATIVES, SMOOTHING = 10, 0.75  # Table 5
+_HALF = 2**24
 _GATHER_ROWS = 128  # tokens whose vectors fit in a CPU's cache together
 
 
@@ -21,16 +24,18 @@ class Noise:
     def __init__(self, counts: Ints, device: torch.device) -> None:
         weights = torch.from_numpy(counts).double() ** SMOOTHING
         # Integer bounds: float32 cannot tell a million rare pairs apart, and MPS has no float64.
-        bounds = (weights.cumsum(0) * (2**52 / weights.sum())).long()
-        self._total = int(bounds[-1])
+        bounds = (weights.cumsum(0) * (_HALF**2 / weights.sum())).long()
+        bounds[bounds == bounds[-1]] = _HALF**2
         self._bounds = bounds.to(device)
-        self._generator = torch.Generator(device)
+        self._generator = None if device.type == "meta" else torch.Generator(device)
 
     def draw(self, shape: tuple[int, ...], seed: int, share: slice = slice(None)) -> Tensor:
         """The rows `share` of a draw that depends on `seed` alone."""
-        generator = self._generator.manual_seed(seed)
-        points = torch.randint(self._total, shape, generator=generator, device=self._bounds.device)
-        return torch.searchsorted(self._bounds, points[share], right=True)
+        generator = self._generator and self._generator.manual_seed(seed)
+        # In two halves, since on MPS some versions of PyTorch draw only 32 bits.
+        halves = torch.randint(_HALF, (2, *shape), generator=generator, device=self._bounds.device)
+        high, low = halves[:, share]
+        return torch.searchsorted(self._bounds, high * _HALF + low, right=True)
 
 
 class NegativeSampling(nn.Module):
@@ -48,12 +53,33 @@ class NegativeSampling(nn.Module):
         contexts = self.network.contexts(batch.words, batch.positions)  # [..., N, D]
         noise = self.noise.draw((batch.examples, NEGATIVES), batch.noise_seed, batch.share)
         ids = torch.cat([batch.labels[:, None], noise], 1).expand(*contexts.shape[:-1], -1)
-        with torch.autocast(contexts.device.type, enabled=False):
+        with without_autocast(contexts.device):
             logits = row_dots(
                 self.table.weight, ids.flatten(0, -2), contexts.flatten(0, -2).float()
             )
         logits = logits - math.log(NEGATIVES)
         return softplus(-logits[:, 0]).sum() + softplus(logits[:, 1:]).sum()
+
+
+class SampledSoftmax(NegativeSampling):
+    """Each word is told from one large sample of noise, which all of a step's examples share.
+
+    That is one matrix product, so it costs no more than ten words of noise for each example, and
+    teaches more. A dot product keeps its meaning: the log-odds of the word against noise.
+    """
+
+    def __init__(self, network: Network, table: Table, noise: Noise, size: int) -> None:
+        super().__init__(network, table, noise)
+        self.size = size
+
+    def forward(self, batch: Minibatch) -> Tensor:
+        contexts = self.network.contexts(batch.words, batch.positions)  # [..., N, D]
+        noise = self.noise.draw((self.size,), batch.noise_seed)
+        vectors = self.table(torch.cat([batch.labels, noise]))
+        own, others = vectors.split([len(batch.labels), self.size])
+        true = (contexts * own).sum(-1, keepdim=True)
+        logits = torch.cat([true, linear(contexts, others)], -1)
+        return -logits.log_softmax(-1)[..., 0].sum()
 
 
 def row_dots(table: Tensor, ids: Tensor, contexts: Tensor) -> Tensor:

@@ -47,7 +47,8 @@ class Optimiser:
         rate = rate_at(progress)
         self._adam(rate * self._schedule.learning_rate)
         for name, squares in self._squares.items():
-            _adagrad(self.parameters[name], squares, rate * self._schedule.table_rate)
+            pace = self._schedule.target_pace if name.endswith("targets.weight") else 1
+            _adagrad(self.parameters[name], squares, rate * pace * self._schedule.table_rate)
         for parameter in self.parameters.values():
             parameter.grad = None
 

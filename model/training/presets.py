@@ -1,6 +1,6 @@
 """Training settings, and their presets. This module is light, for the command line's sake."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..networks.sizes import Sizes
@@ -29,6 +29,16 @@ class Schedule:
     learning_rate: float = 1e-3
     table_rate: float = 0.15
     seed: int = 0
+    # Above 0, a softmax over this many words of noise takes the place of negative sampling.
+    shared_noise: int = 0
+    # Whether the word tables start from the corpus's counts, beside any vectors that are given.
+    counted_start: bool = False
+    # The target vectors' rate as a share of `table_rate`. A good start is lost at the full rate.
+    target_pace: float = 1
+
+    def without_shortcuts(self) -> "Schedule":
+        """As the baselines are trained, and as every run of format 1 was."""
+        return replace(self, shared_noise=0, counted_start=False, target_pace=1)
 
 
 @dataclass(frozen=True)
@@ -49,7 +59,14 @@ SIZES = {
 
 SCHEDULES = {
     Preset.TINY: Schedule(epochs=5, batch_tokens=500, learning_rate=1e-2),
-    Preset.COMPACT: Schedule(epochs=2, subsample=1e-4, learning_rate=4e-3),
+    Preset.COMPACT: Schedule(
+        epochs=2,
+        subsample=1e-4,
+        learning_rate=4e-3,
+        shared_noise=384,
+        counted_start=True,
+        target_pace=0.1,
+    ),
     Preset.PAPER: Schedule(epochs=10),
 }
 

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from cefrlp.errors import InputError
@@ -31,10 +32,11 @@ from ..locations import sole_writer
 from ..networks.network import Network, Table
 from ..networks.pairs import Pairs
 from ..networks.sizes import Architecture, Sizes
+from ..tensor_files import read_description
 from ..word_vectors import principal_components, read_vectors
 from .hardware import Hardware, hardware_for
 from .minibatches import Minibatches, keep_rates, word_examples
-from .objective import SMOOTHING, NegativeSampling, Noise
+from .objective import SMOOTHING, NegativeSampling, Noise, SampledSoftmax
 from .pair_examples import count_pairs, pair_examples
 from .presets import POST_TRAINING, Runtime, Schedule
 from .trainer import Progress, Trainer, check_same_run
@@ -59,9 +61,11 @@ def pretraining(
     noise = np.maximum(corpus.counts, 1) ** SMOOTHING
     log_prior = np.log(noise / keep_rates(corpus.counts, schedule.subsample))
     network.log_prior.copy_(torch.from_numpy(log_prior))
-    if vectors:
-        _start_from(vectors, network)
-    objective = NegativeSampling(network, network.targets, Noise(corpus.counts, hardware.device))
+    if vectors or schedule.counted_start:
+        _start_from(_starting_vectors(corpus, sizes, schedule, vectors), network)
+    parts = network, network.targets, Noise(corpus.counts, hardware.device)
+    shared = schedule.shared_noise
+    objective = SampledSoftmax(*parts, shared) if shared else NegativeSampling(*parts)
     examples = word_examples(corpus.counts, schedule.subsample)
     return Trainer(
         objective,
@@ -81,6 +85,9 @@ def pretrain(
     vectors: Path | None = None,
 ) -> Progress:
     """Train a network into `output`, or carry on from its checkpoint there."""
+    folder = model_folder(output)
+    checkpoint = folder / "train.checkpoint.safetensors"
+    schedule = _as_begun(schedule, checkpoint, folder / WEIGHTS)
     settings: dict[str, Any] = {"stage": "train", "architecture": architecture}
     start = vectors and vectors.is_file() and fingerprint(vectors)
     settings |= {
@@ -89,14 +96,14 @@ def pretrain(
         **asdict(sizes),
         **asdict(schedule),
     }
-    folder = model_folder(output)
-    checkpoint = folder / "train.checkpoint.safetensors"
     with _training_in(folder, runtime) as hardware:
         if (folder / WEIGHTS).exists():
             history = load_model(folder, with_pairs=False).history
             if done := _finished(folder / WEIGHTS, history, settings, checkpoint):
                 return done
-        trainer = pretraining(corpus, architecture, sizes, schedule, hardware, vectors)
+        # A checkpoint replaces the start, so that need not be counted again.
+        resumed = replace(schedule, counted_start=False) if checkpoint.exists() else schedule
+        trainer = pretraining(corpus, architecture, sizes, resumed, hardware, vectors)
         progress = trainer.run(runtime, checkpoint, settings)
         if hardware.rank == 0:
             if (folder / PAIRS).exists():
@@ -150,15 +157,39 @@ def post_train(
         return _conclude(trainer, checkpoint)
 
 
+def _as_begun(schedule: Schedule, checkpoint: Path, weights: Path) -> Schedule:
+    """A run of format 1 carries on without the settings that came later."""
+    begun = (checkpoint, "checkpoint"), (weights, "model")
+    if any(file.exists() and read_description(file, kind)["format"] == 1 for file, kind in begun):
+        return schedule.without_shortcuts()
+    return schedule
+
+
+def _starting_vectors(
+    corpus: PreparedCorpus, sizes: Sizes, schedule: Schedule, file: Path | None
+) -> Tensor:
+    """The file's vectors beside the counted ones, with zeros for a word that either lacks."""
+    parts = []
+    if file:
+        ids, given = read_vectors(file).rows(corpus.vocabulary.words)
+        if len(ids) < 2:
+            raise InputError(file, "these vectors and the corpus have no words in common.")
+        parts.append(given.new_zeros(len(corpus.vocabulary), given.shape[1]))
+        parts[0][ids] = normalize(given)
+    if schedule.counted_start:
+        from .counts import counted_vectors  # which needs scipy
+
+        parts.append(counted_vectors(corpus, max(sizes.target, sizes.embedding)))
+    return torch.cat(parts, 1)
+
+
 @torch.no_grad()
-def _start_from(file: Path, network: Network) -> None:
+def _start_from(vectors: Tensor, network: Network) -> None:
     """Put the vectors' main directions in every word table."""
-    ids, vectors = read_vectors(file).rows(network.vocabulary.words)
-    if len(ids) < 2:
-        raise InputError(file, "these vectors and the corpus have no words in common.")
+    ids = vectors.any(1)
     for table in (module for module in network.modules() if isinstance(module, Table)):
         length = _STARTING_LENGTH if table is network.targets else table.weight.norm(dim=1).mean()
-        components = principal_components(normalize(vectors), table.weight.shape[1])
+        components = principal_components(normalize(vectors[ids]), table.weight.shape[1])
         table.weight[ids] = normalize(components) * length
 
 

@@ -22,7 +22,7 @@ from .hardware import Hardware
 from .minibatches import Minibatch, Minibatches
 from .objective import NegativeSampling
 from .optimiser import Optimiser
-from .presets import Runtime
+from .presets import Runtime, Schedule
 
 _REPORT_SECONDS = 15
 
@@ -41,6 +41,7 @@ class Progress:
 
 def check_same_run(file: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     """Refuse to carry on, or write over, a run that other settings began."""
+    stored = asdict(Schedule()) | stored
     if changed := [
         f"{k} was {stored.get(k)}, not {v}" for k, v in wanted.items() if stored.get(k) != v
     ]:

@@ -37,9 +37,9 @@ def test_a_format_1_model_scores_as_it_did_when_it_was_made():
 @pytest.mark.parametrize("name", [WEIGHTS, PAIRS])
 def test_a_newer_format_is_refused(folder, name):
     with safe_open(folder / name, "pt") as file:
-        description = json.loads(file.metadata()["cefrlp"]) | {"format": 2}
+        description = json.loads(file.metadata()["cefrlp"]) | {"format": 3}
     save_file(load_file(FORMAT_1 / name), folder / name, {"cefrlp": json.dumps(description)})
-    with pytest.raises(InputError, match=r"has format 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"has format 3.*Upgrade"):
         load_model(folder)
 
 

@@ -10,8 +10,6 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp.errors import CefrlpError
-from cefrlp.model.devices import choose_device
 from cefrlp.model.networks.network import Table
 from cefrlp.model.networks.sizes import Architecture
 from cefrlp.model.training import minibatches as batches_module
@@ -19,7 +17,7 @@ from cefrlp.model.training.hardware import Hardware
 from cefrlp.model.training.minibatches import Minibatches, keep_rates, word_examples
 from cefrlp.model.training.objective import Noise, row_dots
 from cefrlp.model.training.optimiser import Optimiser, rate_at
-from cefrlp.model.training.presets import Schedule
+from cefrlp.model.training.presets import SCHEDULES, Preset, Schedule
 from cefrlp.model.training.stages import pretraining
 from tests.model import toy
 
@@ -62,8 +60,9 @@ def test_the_processes_shares_make_up_each_step(corpus, batch_tokens):
 
 
 @pytest.mark.parametrize("architecture", Architecture)
-def test_a_step_without_examples_has_zero_gradients(corpus, architecture):
-    schedule = replace(toy.QUICK, subsample=1e-30)
+@pytest.mark.parametrize("shared_noise", [0, 7])
+def test_a_step_without_examples_has_zero_gradients(corpus, architecture, shared_noise):
+    schedule = replace(toy.QUICK, subsample=1e-30, shared_noise=shared_noise)
     trainer = pretraining(corpus, architecture, toy.TINY, schedule, Hardware(CPU, False))
     trainer.objective(next(trainer.remaining())).backward()
     assert not any(p.grad.to_dense().any() for p in trainer.objective.parameters())
@@ -106,6 +105,26 @@ def test_the_loss_is_negative_sampling(corpus):
     torch.testing.assert_close(objective(batch), expected)
 
 
+def test_the_shortcut_s_loss_is_a_softmax_over_shared_noise(corpus):
+    schedule = replace(toy.QUICK, shared_noise=7)
+    trainer = pretraining(
+        corpus, Architecture.CONTEXT2VEC, toy.TINY, schedule, Hardware(CPU, False)
+    )
+    objective, batch = trainer.objective.requires_grad_(False), next(trainer.remaining())
+    objective.table.weight.mul_(50)
+    odds = (
+        objective.network.contexts(batch.words, batch.positions) @ objective.table.weight.T
+    ).exp()
+    true = odds.gather(1, batch.labels[:, None])[:, 0]
+    noise = odds[:, objective.noise.draw((7,), batch.noise_seed)].sum(1)
+    torch.testing.assert_close(objective(batch), -(true / (true + noise)).log().sum())
+
+
+def test_the_paper_s_preset_takes_no_shortcut():
+    assert SCHEDULES[Preset.PAPER] == SCHEDULES[Preset.PAPER].without_shortcuts()
+    assert SCHEDULES[Preset.PAPER].subsample == 0
+
+
 @pytest.mark.parametrize("sparse", [True, False])
 def test_a_gpu_s_dense_update_is_the_cpu_s_sparse_one(sparse):
     module = torch.nn.ModuleDict({"table": Table(torch.zeros(3, 2), prior=11)})
@@ -123,9 +142,3 @@ def test_a_gpu_s_dense_update_is_the_cpu_s_sparse_one(sparse):
 def test_the_rate_rises_and_falls_to_nothing():
     assert rate_at(0) < rate_at(0.005) < rate_at(0.02) > rate_at(0.5) > 0
     assert math.isclose(rate_at(1), 0)
-
-
-@pytest.mark.parametrize("name", ["gpu", "cuda:x", "cuda:99", ""])
-def test_an_absent_device_is_refused(name):
-    with pytest.raises(CefrlpError, match=r"is not a device|finds no cuda:99"):
-        choose_device(name)

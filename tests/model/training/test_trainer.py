@@ -13,6 +13,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.model.folder import PAIRS, WEIGHTS, load_model
 from cefrlp.model.locations import sole_writer
 from cefrlp.model.networks.sizes import Architecture
+from cefrlp.model.tensor_files import read_tensors, write_tensors
 from cefrlp.model.training import trainer as trainer_module
 from cefrlp.model.training.stages import post_train, pretrain
 from cefrlp.model.training.trainer import Trainer
@@ -89,6 +90,29 @@ def test_a_signal_saves_the_step_in_hand(corpus, unbroken, tmp_path, monkeypatch
         train(corpus, tmp_path)
     train(corpus, tmp_path)
     assert "Resuming at step 12" in capsys.readouterr().err
+    assert_same(unbroken, tmp_path)
+
+
+SHORTCUTS = replace(toy.QUICK, shared_noise=16, counted_start=True, target_pace=0.1)
+
+
+def test_a_run_with_shortcuts_resumes_exactly_and_counts_once(corpus, tmp_path, monkeypatch):
+    train(corpus, tmp_path / "whole", SHORTCUTS)
+    train(corpus, tmp_path / "broken", SHORTCUTS, replace(toy.CPU, minutes=1e-9))
+    monkeypatch.delattr("cefrlp.model.training.counts.counted_vectors")
+    train(corpus, tmp_path / "broken", SHORTCUTS)
+    assert_same(tmp_path / "whole", tmp_path / "broken")
+
+
+def test_a_run_of_format_1_carries_on_as_it_began(corpus, unbroken, tmp_path):
+    train(corpus, tmp_path, runtime=replace(toy.CPU, minutes=1e-9))
+    (tmp_path / WEIGHTS).unlink()
+    checkpoint = tmp_path / "train.checkpoint.safetensors"
+    state, description = read_tensors(checkpoint, "checkpoint")
+    for later in ("shared_noise", "counted_start", "target_pace"):
+        del description["settings"][later]
+    write_tensors(checkpoint, state, description | {"format": 1})
+    train(corpus, tmp_path, SHORTCUTS)
     assert_same(unbroken, tmp_path)
 
 

@@ -66,6 +66,7 @@ def bench(
     merge_lemmas: bool = False,
     max_level: Level | str | None = None,
     simpler: bool = False,
+    thesaurus: bool = True,
     seed: int = 0,
     cache: bool = True,
     device: str | None = None,
@@ -79,7 +80,7 @@ def bench(
     >>> def shorter(target):
     ...     return [-len(candidate.word) for candidate in target.candidates]
     >>> round(bench("cefr-lp", shorter).results[0].gap)
-    50
+    46
 
     `generators` are given likewise. One is a name, an object with `generate(targets)`, or a
     function from a target to its substitutes, best first. `predictions` and `substitutes` are
@@ -88,7 +89,7 @@ def bench(
     Every pair of systems is tested, or with `baseline` each against the one of that name.
     `max_level` and `simpler` score only the candidates at or under a level, or under the target's.
     `merge_lemmas` takes GAP on Swords by its own protocol. A `dry_run` only counts the requests
-    that language models would be sent.
+    that language models would be sent. `thesaurus` shows that context-blind ranker for reference.
     """
     if max_level is not None and max_level.upper() not in list(Level):
         raise CefrlpError(f"{max_level!r} is not among the levels: {', '.join(Level)}.")
@@ -99,6 +100,7 @@ def bench(
         max_level=Level(max_level.upper()) if max_level else None,
         simpler=simpler,
         merge_lemmas=merge_lemmas,
+        thesaurus=thesaurus,
     )
     given, runs = listed(datasets), list[_Ranking | _Generation]()
     generates = bool(with_names(generators) or with_names(substitutes))
@@ -174,7 +176,8 @@ class _Ranking:
         self.rankers = [systems.named_ranker(r, options, name) for r, name in with_names(rankers)]
 
     def names(self) -> list[str]:
-        return [*(r.name for r in self.rankers), *(f.name for f in chain(*self.files)), "random"]
+        own = [*(ranker.name for ranker in self.rankers), *(f.name for f in chain(*self.files))]
+        return [*own, "random", *["thesaurus"] * all(map(_shows_thesaurus, self.evaluations))]
 
     def plans(self) -> list[Planned]:
         paid = [ranker for ranker in self.rankers if ranker.sends_requests]
@@ -186,14 +189,14 @@ class _Ranking:
             for scored in chain((r.score(evaluation.shown) for r in self.rankers), files):
                 name = free_name(scored.name, [result.ranker for result in results])
                 results.append(evaluation.result(replace(scored, name=name)))
-            reference = evaluation.reference()
+            reference = evaluation.reference(_thesaurus(evaluation, results))
             # Oracles see the weights, so they are not tested. A lone ranker is tested on chance.
             fair = [r.label for r in sorted(results, key=lambda r: -r.gap) if not r.oracle]
             labels = {r.ranker: r.label for r in results}
             base = baseline or (None if len(fair) > 1 else "random")
             gaps = {
                 r.label: {"gap": np.fromiter(r.target_gaps.values(), dtype=float)}
-                for r in (reference.random, *results)
+                for r in filter(None, (reference.random, reference.thesaurus, *results))
             }
             pairs = pairs_to_test(fair, base and labels.get(base, base))
             seed = evaluation.options.seed
@@ -203,6 +206,22 @@ class _Ranking:
                 datasets=(reference,),
                 warnings=tuple(caveats(reference, results)),
             )
+
+
+def _shows_thesaurus(evaluation: Evaluation) -> bool:
+    """Unasked, it must not make a quick run slow."""
+    candidates = sum(len(target.candidates) for target in evaluation.shown)
+    return evaluation.options.thesaurus and candidates <= 100_000
+
+
+def _thesaurus(evaluation: Evaluation, results: Sequence[Result]) -> systems.Scored | None:
+    if not _shows_thesaurus(evaluation) or "thesaurus" in (result.spec for result in results):
+        return None
+    try:
+        return systems.named_ranker("thesaurus", evaluation.options).score(evaluation.shown)
+    except CefrlpError as error:
+        notice(f"Going on without the thesaurus as a reference. {error}")
+        return None
 
 
 class _Generation:

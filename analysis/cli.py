@@ -138,6 +138,9 @@ def bench(
     simpler: Annotated[
         bool, typer.Option("--simpler", help="Score only candidates under their target's level.")
     ] = False,
+    thesaurus: Annotated[
+        bool, typer.Option(help="Show the ranker that never sees the sentence, for reference.")
+    ] = True,
     merge_lemmas: Annotated[
         bool, typer.Option("--merge-lemmas", help="Take GAP on Swords by its own protocol.")
     ] = False,
@@ -188,6 +191,7 @@ def bench(
         merge_lemmas=merge_lemmas,
         max_level=max_level,
         simpler=simpler,
+        thesaurus=thesaurus,
         seed=seed,
         cache=cache,
         device=device,

@@ -52,10 +52,11 @@ class Evaluation:
         self._by_level = {name: Subset(self.targets, choose) for name, choose in choices.items()}
         self._random = measure_targets(self.targets, RandomRanker().score(self.targets))
 
-    def reference(self) -> Reference:
+    def reference(self, thesaurus: Scored | None = None) -> Reference:
         tied = RandomRanker().score(self.shown)
         return Reference(
-            random=self.result(Scored(name="random", scores=tied, fitted_on="")),
+            random=self.result(Scored(name="random", spec="random", scores=tied, fitted_on="")),
+            thesaurus=self.result(thesaurus) if thesaurus else None,
             annotators=self._part(annotator_gaps(self.targets)),
             **facts(self.dataset, self.protocol),
         )

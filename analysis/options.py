@@ -16,6 +16,7 @@ class Options:
     max_level: Level | None = None
     simpler: bool = False
     merge_lemmas: bool = False
+    thesaurus: bool = True
 
     def levels(self, dataset: Dataset) -> tuple[Choice | None, str]:
         """The candidates that the level options choose, and what that adds to a protocol."""

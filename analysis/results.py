@@ -138,9 +138,10 @@ class DatasetFacts:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reference(DatasetFacts):
-    """What a dataset's rankings are read against: the random floor, and its own annotators."""
+    """What a dataset's rankings are read against: chance, a thesaurus, and its annotators."""
 
     random: Result
+    thesaurus: Result | None
     annotators: Part | None
 
 

@@ -18,7 +18,7 @@ Rows = list[Sequence[str] | Heading]
 
 
 def kind(result: Result | GenerationResult) -> str:
-    if result.label == "random" and result.fitted_on == "":
+    if result.spec in ("random", "thesaurus"):
         return "Reference"
     if isinstance(result, Result) and result.oracle:
         return "Oracle"
@@ -53,6 +53,8 @@ def system_notes(results: Sequence[Result | GenerationResult]) -> Iterator[str]:
     kinds = set(map(kind, results))
     if "Untrained" in kinds:
         yield "An untrained system has seen no substitution labels."
+    if "thesaurus" in (result.spec for result in results):
+        yield "The thesaurus never sees the sentence."
     if "Oracle" in kinds:
         yield "An oracle sees the weights and keeps its best ranking: a bound, not a system."
     for result in results:

@@ -11,7 +11,7 @@ from ..results import DatasetFacts, Findings
 from .cells import kind
 from .formats import Best, Heading, Table
 from .generation_tables import generation_section
-from .ranking_tables import ranking_section, results_with_floor
+from .ranking_tables import ranking_section, results_with_references
 
 _INTERVAL = ", with its 95% interval"
 
@@ -40,7 +40,7 @@ def _sections(report: Findings) -> list[dict[str, object]]:
 
     sections: list[dict[str, object]] = []
     for reference in report.datasets:
-        results = results_with_floor(report, reference)
+        results = results_with_references(report, reference)
         marks = [Mark(r.label, kind(r), r.gap, r.ci95) for r in results]
         if own := reference.annotators:
             marks.append(Mark("annotators", "Reference", own.gap, own.ci95))

@@ -27,18 +27,18 @@ def ranking_tables(report: Findings, digits: int) -> Iterator[Table]:
     if len(report.datasets) > 1:
         yield _summary(report, digits)
     for reference in report.datasets:
-        results, section = results_with_floor(report, reference), ranking_section(reference)
+        results, section = results_with_references(report, reference), ranking_section(reference)
         yield _main(reference, results, digits)
         tests = [t for t in report.comparisons if t.dataset == reference.dataset]
         yield from tests_table([test for test in tests if test.metric == "gap"], digits, section)
         yield from breakdowns(reference, results, "GAP", digits, section)
 
 
-def results_with_floor(report: Findings, reference: Reference) -> list[Result]:
-    """A dataset's results in the order of the tables, with the random floor among them."""
+def results_with_references(report: Findings, reference: Reference) -> list[Result]:
+    """A dataset's results in the order of the tables, with the references among them."""
     results = report.ranking_results(reference.dataset)
-    if "Reference" not in map(kind, results):
-        results.append(reference.random)
+    asked = {result.spec for result in results}
+    results += (r for r in (reference.thesaurus, reference.random) if r and r.spec not in asked)
     return sorted(results, key=lambda result: KINDS.index(kind(result)))
 
 
@@ -49,7 +49,9 @@ def _gap(result: Result, rivals: Sequence[Result], digits: int) -> str:
 
 
 def _summary(report: Findings, digits: int) -> Table:
-    results = [r for reference in report.datasets for r in results_with_floor(report, reference)]
+    results = [
+        r for reference in report.datasets for r in results_with_references(report, reference)
+    ]
     found = {(result.label, result.dataset): result for result in results}
 
     def cells(row: Result) -> list[str]:

@@ -1,12 +1,16 @@
 import json
+import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 import cefrlp.analysis
 from cefrlp.datasets.loading import load
+from cefrlp.datasets.predictions import write_blank
 from cefrlp.errors import CefrlpError
-from cefrlp.records import AnnotatorKind, Candidate, Label, Level
+from cefrlp.files.tables import read_table
+from cefrlp.records import AnnotatorKind, Candidate, Design, Label, Level, Pos
 from cefrlp.scoring.gap import gap
 from tests.scoring.made import alphabetical, dataset, target, write_predictions
 
@@ -125,17 +129,19 @@ def test_paired_tests():
 def test_a_baseline():
     report = cefrlp.analysis.bench(MADE, [alphabetical, backwards], baseline="random")
     assert [test.against for test in report.comparisons] == ["random", "random"]
-    with pytest.raises(CefrlpError, match="'best' is not among those scored: backwards, random"):
+    with pytest.raises(
+        CefrlpError, match="'best' is not among those scored: backwards, random, thes"
+    ):
         cefrlp.analysis.bench(MADE, backwards, baseline="best")
 
 
 def test_rows_say_what_they_are():
     data = replace(MADE, name="ls-se", annotator_kinds=(AnnotatorKind.SIMULATED,))
     report = cefrlp.analysis.bench(data, [Peeking(), Fitted(), backwards, "frequency"], cache=False)
-    lines = [line.split("  ")[:2] for line in str(report).splitlines()[3:13]]
+    lines = [line.split("  ")[:2] for line in str(report).splitlines()[3:14]]
     assert [line[-1] for line in lines] == [
         *("Untrained:", "frequency", "Fitted:", "Fitted", "Fitting not stated:", "backwards"),
-        *("Oracle:", "Peeking (oracle)", "Reference:", "random"),
+        *("Oracle:", "Peeking (oracle)", "Reference:", "thesaurus", "random"),
     ]
     assert "unknown words 12.5%" in str(report)
     assert "ranker:Peeking (oracle)" in report.results[0].signature
@@ -169,3 +175,69 @@ def test_a_bad_output_is_refused_before_the_run(cli, tmp_path):
     assert "must end in" in cli("bench", "absent", "-o", tmp_path / "a.pdf", code=1).err
     path = tmp_path / "mine.csv"
     assert "also an input" in cli("bench", "absent", "--predictions", path, "-o", path, code=1).err
+
+
+def test_every_report_shows_the_thesaurus_once():
+    report = cefrlp.analysis.bench(MADE, backwards, baseline="thesaurus")
+    asked = cefrlp.analysis.bench(MADE, "thesaurus")
+    assert report.datasets[0].thesaurus.gap == asked.results[0].gap
+    assert [test.against for test in report.comparisons] == ["thesaurus"]
+    assert (len(report.results), asked.datasets[0].thesaurus) == (1, None)
+    assert "thesaurus" not in str(cefrlp.analysis.bench(MADE, backwards, thesaurus=False))
+
+
+def test_a_screened_release_and_the_ranker_that_chose_its_candidates_are_named():
+    data = replace(MADE, design=Design.SCREENED, chosen_by=("frequency",))
+    screened, chose = cefrlp.analysis.bench(data, ["Common=frequency", backwards]).warnings
+    assert "not comparable with the original" in screened
+    assert "Common helped to choose the candidates of made" in chose
+
+
+def test_a_split_is_scored_with_a_file_for_the_whole(tmp_path):
+    splits = ("train", "dev", "test")
+    data = dataset(*(replace(t, split=splits[n % 3]) for n, t in enumerate(MADE)))
+    path = write_predictions(tmp_path / "mine.csv", data)
+    [result] = cefrlp.analysis.bench(data, predictions=path, split="test").results
+    assert list(result.target_gaps) == [str(n) for n in range(2, 24, 3)]
+    assert "test split" in result.signature
+    with pytest.raises(CefrlpError, match=r"no split 'val'\. It has dev, test, train"):
+        cefrlp.analysis.bench(data, split="val")
+
+
+def test_a_label_that_was_not_asked_is_no_label():
+    labels = {"large": (2, 2, 0), "huge": (1, 0, 2), "adult": (0, 0, None)}
+    candidates = tuple(
+        Candidate(word=word, weight=sum(filter(None, given)), labels=given, settled=None in given)
+        for word, given in labels.items()
+    )
+    data = dataset(target(1, {}, candidates=candidates, set="1"))
+    each = gap([2, 2, 0], [2, 1, 0]), gap([2, 3, 0], [2, 0, 0]), gap([4, 1], [0, 2])
+    assert cefrlp.analysis.bench(data).datasets[0].annotators.gap == pytest.approx(sum(each) / 3)
+    assert cefrlp.analysis.stats(data).kappa == pytest.approx(-4 / 11)
+
+
+def test_a_phrase_as_target(tmp_path):
+    tokens = ["We", "put", "off", "the", "trip"]
+    weights = {"postpone": 8, "push back": 5, "repel": 0}
+    data = dataset(target(1, weights, lemma="put off", pos=Pos.VERB, tokens=tokens, length=2))
+    write_blank(data, tmp_path / "blank.csv")
+    assert {row["word"] for row in read_table(tmp_path / "blank.csv", ["word"])} == {"put off"}
+    assert cefrlp.analysis.stats(data).candidates == 3
+    report = cefrlp.analysis.bench(data, ["random", "frequency", "thesaurus"])
+    assert report.results[2].gap > report.results[0].gap
+
+
+def test_only_a_factory_that_takes_a_device_is_given_it(monkeypatch):
+    given = []
+
+    def old(*, variant, weights, seed):
+        return backwards
+
+    def new(*, variant, weights, seed, device=None):
+        given.append(device)
+        return backwards
+
+    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(old=old, new=new))
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    cefrlp.analysis.bench(MADE, ["mine:old", "mine:new"], device="cuda:1", thesaurus=False)
+    assert given == ["cuda:1"]

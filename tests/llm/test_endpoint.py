@@ -16,7 +16,7 @@ DATA = dataset(*(target(n, WEIGHTS, lemma=f"big{n}") for n in range(6)))
 
 
 def ranked(data=DATA, spec="llm@small", **options):
-    return bench(data, spec, **options).results[0]
+    return bench(data, spec, thesaurus=False, **options).results[0]
 
 
 def test_a_model_ranks_and_generates_and_is_paid_once(server, capsys, monkeypatch):

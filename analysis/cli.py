@@ -18,6 +18,7 @@ from cefrlp.files.table_writer import SUFFIXES as TABLE_SUFFIXES
 from cefrlp.progress import notice
 from cefrlp.records import Level
 from cefrlp.scoring.lookup import split_name
+from cefrlp.wording import counted
 
 if TYPE_CHECKING:
     from .report.formats import Table
@@ -111,7 +112,7 @@ def blank(
     if json:
         print_json({"file": table, "targets": len(loaded), "rows": rows})
     else:
-        print(f"Wrote {rows:,} rows for {len(loaded):,} targets to {table}.")
+        print(f"Wrote {counted(rows, 'row')} for {counted(len(loaded), 'target')} to {table}.")
 
 
 def bench(

@@ -94,7 +94,7 @@ class Evaluation:
                 self.dataset,
                 protocol=self.protocol,
                 ties="expected",
-                ranker=f"{system.name} (oracle)" if system.oracle else system.name,
+                ranker=system.signed_as + " (oracle)" * system.oracle,
                 version=system.version,
             ),
             requests=dict(system.requests),

@@ -70,7 +70,10 @@ class GenerationEvaluation:
             by_pos=self._figures(by_pos),
             by_candidate_level=self._figures(by_candidate_level),
             signature=self.options.signature(
-                self.dataset, protocol=self.protocol, system=system.name, version=system.version
+                self.dataset,
+                protocol=self.protocol,
+                system=system.signed_as,
+                version=system.version,
             ),
             requests=dict(system.requests),
             spec=system.spec,

@@ -7,6 +7,7 @@ from cefrlp.datasets.counts import Counts
 from cefrlp.records import AnnotatorKind, Design, Target
 from cefrlp.scoring.gap import Floats
 from cefrlp.scoring.resampling import Interval
+from cefrlp.wording import counted
 
 FORMAT = 1
 
@@ -160,8 +161,8 @@ class Planned:
     requests: int
 
     def __str__(self) -> str:
-        targets = f"{self.targets:,} targets of {self.dataset}"
-        return f"{self.system} needs {self.requests:,} requests for {targets}."
+        targets = f"{counted(self.targets, 'target')} of {self.dataset}"
+        return f"{self.system} needs {counted(self.requests, 'request')} for {targets}."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -34,6 +34,12 @@ class Output:
     coverage: Mapping[str, float] | None = None
     requests: Mapping[str, int] = field(default_factory=dict)
 
+    @property
+    def signed_as(self) -> str:
+        """What a signature calls it: a label such as "Ours" would not say what was run."""
+        is_own_name = not self.spec or self.spec.endswith(f":{self.name}")
+        return self.name if is_own_name else self.spec
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scored(Output):

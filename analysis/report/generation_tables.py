@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cefrlp.scoring.resampling import RESAMPLES
 from cefrlp.scoring.schemes import SCHEMES
+from cefrlp.wording import counted
 
 from ..caveats import caveats
 from ..results import Findings, GenerationReference, GenerationResult
@@ -54,8 +55,8 @@ def _main(facts: GenerationReference, results: Sequence[GenerationResult], digit
         align="l" + "r" * len(metrics),
         rows=rows + published_rows(facts, metrics),
         notes=[
-            f"{results[0].scored:,} targets scored, and {results[0].skipped:,} skipped that have "
-            "too little gold.",
+            f"{counted(results[0].scored, 'target')} scored, and {results[0].skipped:,} skipped "
+            "that have too little gold.",
             scheme.meaning,
             *system_notes(results),
             *caveats(facts, results),

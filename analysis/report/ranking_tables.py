@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cefrlp.scoring.resampling import RESAMPLES
+from cefrlp.wording import counted
 
 from ..caveats import annotator_caveats, caveats
 from ..results import Findings, Reference, Result
@@ -84,8 +85,8 @@ def _main(reference: Reference, results: Sequence[Result], digits: int) -> Table
 
     rows, floor = grouped(results, cells), reference.random
     notes = [
-        f"{floor.scored:,} targets scored, and {floor.skipped:,} skipped that have no candidate "
-        f"with weight. Intervals: {RESAMPLES:,} resamples of lemmas.",
+        f"{counted(floor.scored, 'target')} scored, and {floor.skipped:,} skipped that have no "
+        f"candidate with weight. Intervals: {RESAMPLES:,} resamples of lemmas.",
         *system_notes(results),
     ]
     if own := reference.annotators:

@@ -13,6 +13,7 @@ from cefrlp.llm.prompts import Question
 from cefrlp.progress import notice, track
 from cefrlp.protocols import LanguageModel, Prompt
 from cefrlp.scoring.cache import AnswerCache, digest
+from cefrlp.wording import counted
 
 _AGAIN = "That is not the JSON object that was asked for. Reply with only that object, whole."
 _MOST_REFUSALS = 5  # before any reply, after which the fault is hardly the prompts'
@@ -54,7 +55,7 @@ class Asker:
         if refusals and not self._replies:
             raise CefrlpError(refusals[0])
         if refusals:
-            notice(f"{len(refusals):,} requests were refused. The first: {refusals[0]}")
+            notice(f"The model refused {counted(len(refusals), 'request')}. First: {refusals[0]}")
         outcomes = [list(self._attempts(question)) for question in questions]
         answers = [attempts[-1][1] for attempts in outcomes]
         tried = [

@@ -158,6 +158,8 @@ def test_generators_are_named_tested_and_reported_beside_rankers(tmp_path):
     assert tests["good", "bad"].difference == pytest.approx(200 / 3)
     assert tests["good", "bad"].p < 0.002
     assert [result.label for result in report.results] == ["Luck", "bad", "good", "twin"]
+    assert "|ranker:random|" in report.results[0].signature
+    assert "|system:bad|" in report.results[1].signature
     for suffix in (".html", ".tex", ".md", ".json", ".csv", ".csv"):
         report.write(path := tmp_path / f"report{suffix}")
         assert "twin" in path.read_text(encoding="utf-8")

@@ -1,12 +1,14 @@
 """Time and memory of import, consolidate, export and bench as a project grows.
 
-    python benchmarks/scale.py 1000 10000
+    python benchmarks/scale.py 1000 10000 [--beside OTHER/bin/python]
 
 Targets have 16 candidates and five simulated annotators. Each command runs in a process of its
 own; times are CPU seconds and include start-up. Consolidation is then compared with a plain loop
 of scikit-learn's and statsmodels' kappas, which is given its labels ready in memory.
+`--beside` times each command in another installation too, just before ours.
 """
 
+import argparse
 import itertools
 import os
 import subprocess
@@ -64,7 +66,7 @@ def build(folder, size):
     project.close()
 
 
-def measure(folder, arguments):
+def measure(folder, arguments, python=sys.executable, cache="cache"):
     """CPU seconds and peak MiB. A small process stands between, or the peak would be this one's."""
     parent = (
         "import resource, subprocess, sys\n"
@@ -72,8 +74,8 @@ def measure(folder, arguments):
         "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
         "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
     )
-    command = [sys.executable, "-c", parent, sys.executable, "-m", "cefrlp", *arguments]
-    environment = os.environ | {"CEFRLP_CACHE": str(folder / "cache")}
+    command = [sys.executable, "-c", parent, python, "-m", "cefrlp", *arguments]
+    environment = os.environ | ({"CEFRLP_CACHE": str(folder / cache)} if cache else {})
     return tuple(map(float, subprocess.check_output(command, cwd=folder, env=environment).split()))
 
 
@@ -102,17 +104,24 @@ def compare(folder):
     print(f"  {ratio:.1f} times as fast as the plain loop; the same in {same} of {len(ours)} sets")
 
 
-def main(sizes):
+def main(sizes, beside):
     last = {}
     for size in sizes:
         print(f"{size:,} targets, {size * CANDIDATES * ANNOTATORS:,} judgments", flush=True)
         with tempfile.TemporaryDirectory() as name:
-            build(folder := Path(name), size)
+            build(folder := Path(name, "ours"), size)
+            if beside:
+                code = f"import scale; scale.build(scale.Path('other'), {size})"
+                here = os.environ | {"PYTHONPATH": str(Path(__file__).absolute().parent)}
+                subprocess.run([beside, "-c", code], cwd=name, env=here, check=True)
             for command, arguments in COMMANDS.items():
+                other = beside and measure(Path(name, "other"), arguments, beside)
                 used = measure(folder, arguments)
                 growth = ", ".join(
                     f"x{a / b:.1f}" for a, b in zip(used, last.get(command, ()), strict=False)
                 )
+                if other:
+                    growth += f"  {used[0] / other[0]:.2f} times the other's {other[0]:.1f} s"
                 print(f"  {command:12} {used[0]:6.1f} s {used[1]:6.0f} MiB  {growth}", flush=True)
                 last[command] = used
             if size <= COMPARED:
@@ -120,4 +129,7 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [1000, 10_000])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000])
+    parser.add_argument("--beside")
+    main(**vars(parser.parse_args()))

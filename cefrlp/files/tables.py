@@ -24,6 +24,7 @@ _Rows = Iterator[tuple[int, list[str]]]
 _DELIMITERS = "\t,;|"
 _QUOTED = re.compile(r'^"(?! )((?:[^"]|"")*)"$')
 _TITLE_ROWS = 50
+_JSON = re.compile(r"\s*(\{|\[\s*(\{|$))")
 _GUARDED = re.compile(r"'+\s*[=+\-@]")
 _SAVED_WHOLE = re.compile(r"([0-9]+)[.,]0+|[0-9]([.,][0-9]+)?[eE]\+0[0-9]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -93,6 +94,8 @@ def read_table(
         magic = file.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
         raise InputError(path, "this is an old or locked Excel file; save it as .xlsx or CSV.")
+    if magic.startswith((b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!")):
+        raise InputError(path, "this is compressed; unpack it first.")
     if magic == b"PK\x03\x04":
         names = [name for name, _ in members(path) if "readme" not in name.lower()]
         zipped = (x for n, f in members(path) if n in names for x in decode_lines(f, path))
@@ -100,7 +103,7 @@ def read_table(
         rows = _delimited_rows(path, zipped, header_of) if lone else _workbook_rows(path, header_of)
     elif magic == b"PAR1":
         rows = _parquet_rows(path)
-    elif next((line for line in read_lines(path) if line.strip()), "").lstrip().startswith("{"):
+    elif _JSON.match(next((line for line in read_lines(path) if line.strip()), "")):
         return _json_rows(path, header_of)
     else:
         rows = _delimited_rows(path, read_lines(path), header_of)

@@ -54,6 +54,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, variant):
         (b"PK\x03\x04 cut off", "not a whole archive"),
         (b"PAR1 cut off", "Parquet file is damaged"),
         (b"word,level\nsome word,\0b\n", "line 2: this is not text"),
+        (b'[{"word": "a", "level": "b"}]', "line 1: this is not JSON Lines"),
+        (b"\x1f\x8b\x08\0", "compressed; unpack it"),
         (b'{"word": 1}\n', "line 1: this object lacks 'level'"),
     ],
 )

@@ -10,6 +10,7 @@ from pyarrow import compute, parquet
 from cefrlp.datasets.release_format import layout
 from cefrlp.records import Candidate, Target
 
+_ROW_GROUP = 1000  # targets. Each row repeats its passage, so a whole table would fill the memory
 _OF_TARGET: dict[str, tuple[str, Callable[[Target], Any]]] = {
     "target": ("string", lambda t: t.id),
     "split": ("string", lambda t: t.split),
@@ -41,18 +42,24 @@ _OF_CANDIDATE: dict[str, tuple[str, Callable[[Candidate], Any]]] = {
 
 def parquet_files(targets: Sequence[Target]) -> Iterator[tuple[str, bytes]]:
     """The name and contents of the whole table, and of each split that has rows."""
-    whole = _table(targets)
-    parts = {
-        layout.SPLIT.format(s): whole.filter(compute.field("split") == s) for s in layout.SPLITS
-    }
-    for name, table in ({layout.TABLE: whole} | parts).items():
-        if table.num_rows:
-            parquet.write_table(table, saved := pyarrow.BufferOutputStream())
-            yield name, saved.getvalue().to_pybytes()
+    width = max(len(c.labels) for t in targets for c in t.candidates)
+    schema = _table([], width).schema
+    saved = {split: pyarrow.BufferOutputStream() for split in (None, *layout.SPLITS)}
+    writers = {split: parquet.ParquetWriter(stream, schema) for split, stream in saved.items()}
+    for first in range(0, len(targets), _ROW_GROUP):
+        whole = _table(targets[first : first + _ROW_GROUP], width)
+        for split, writer in writers.items():
+            if rows := whole.filter(compute.field("split") == split) if split else whole:
+                writer.write_table(rows)
+    for split, writer in writers.items():
+        writer.close()
+        if not split or any(t.split == split for t in targets):
+            name = layout.SPLIT.format(split) if split else layout.TABLE
+            yield name, saved[split].getvalue().to_pybytes()
 
 
-def _table(targets: Sequence[Target]) -> Any:
-    rows = np.repeat(np.arange(len(targets)), [len(t.candidates) for t in targets])
+def _table(targets: Sequence[Target], width: int) -> Any:
+    rows = np.repeat(np.arange(len(targets)), np.array([len(t.candidates) for t in targets], int))
     candidates = [c for t in targets for c in t.candidates]
     columns = {
         name: pyarrow.array(list(map(value, targets)), kind).take(rows)
@@ -63,7 +70,7 @@ def _table(targets: Sequence[Target]) -> Any:
     )
     for name, (kind, value_of) in _OF_CANDIDATE.items():
         columns[name] = pyarrow.array(list(map(value_of, candidates)), kind)
-    for n in range(max(len(c.labels) for c in candidates)):
+    for n in range(width):
         labels = [c.labels[n] if n < len(c.labels) else None for c in candidates]
         columns[f"label_{n + 1}"] = pyarrow.array(labels, "int8")
     return pyarrow.table(columns)

@@ -179,5 +179,8 @@ def _each_against_the_rest(target: Target) -> Iterator[tuple[Any, Any]]:
     """Over the candidates that the annotator was asked. Added ones have other annotators."""
     if rows := [c.labels for c in target.candidates if c.labels and c.set is None]:
         labels = np.array(rows, dtype=float).T  # a label that was not asked becomes NaN
+        if not np.isnan(totals := labels.sum(axis=0)).any():
+            yield from zip(labels, totals - labels, strict=True)
+            return
         for own, others in zip(labels, np.nansum(labels, axis=0) - labels, strict=True):
             yield own[own == own], others[own == own]

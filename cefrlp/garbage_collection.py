@@ -14,4 +14,7 @@ def garbage_collection_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if not gc.get_freeze_count():  # straight to the oldest generation, without a walk
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from cefrlp import treebank
@@ -182,11 +183,14 @@ class Target:
 
     def without_weights(self) -> Target:
         """The target as a ranker may see it."""
-        bare = (
-            Candidate(word=c.word, level=c.level, origin=c.origin, level_source=c.level_source)
-            for c in self.candidates
-        )
+        bare = (_bare(c.word, c.level, c.origin, c.level_source) for c in self.candidates)
         return replace(self, candidates=tuple(bare))
+
+
+@lru_cache(maxsize=2**16)
+def _bare(word: str, level: Level | None, origin: str, source: LevelSource | None) -> Candidate:
+    """Shared, since a lemma's targets have much the same candidates."""
+    return Candidate(word=word, level=level, origin=origin, level_source=source)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from shutil import copyfileobj
 from typing import IO
 
@@ -34,13 +34,13 @@ class _Allowance:
             raise InputError(
                 self.path, f"it is over the limit of {limits.ARCHIVE_MEMBERS:,} files."
             )
-        if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
+        if (path := PureWindowsPath(name)).anchor or ".." in path.parts:
             raise InputError(self.path, f"the path {name!r} leads outside the archive.")
 
 
 def is_litter(name: str) -> bool:
     """Whether this is one of the files that macOS adds to folders and archives."""
-    parts = PurePosixPath(name).parts
+    parts = name.split("/")
     return any(part in ("__MACOSX", ".DS_Store") or part.startswith("._") for part in parts)
 
 

@@ -80,7 +80,7 @@ def _is_manifest(path: Path) -> bool:
 
 def _members(path: Path, names: list[str]) -> dict[str, str]:
     plain = {name.replace("\\", "/"): name for name in names if not is_litter(name)}
-    marks = [PurePosixPath(name) for name in plain]
+    marks = [PurePosixPath(name) for name in plain if name.endswith((layout.TSV, layout.TARGETS))]
     roots = {mark.parent for mark in marks if mark.name in (layout.TSV, layout.TARGETS)}
     if len(roots) != 1:
         problem = f"it holds {len(roots)} releases" if roots else f"it holds no {layout.TSV}"

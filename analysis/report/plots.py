@@ -47,7 +47,7 @@ def interval_plot(
         for row, mark in enumerate(marks)
     ]
     kinds = [name for name in _COLOURS if any(mark.kind == name for mark in marks)]
-    legend = None if within else alt.Legend(orient="bottom", columns=3)
+    legend = None if within else alt.Legend(orient="bottom", columns=3, columnPadding=20)
     base = alt.Chart().encode(y=alt.Y("row:O", axis=None))
     coloured = base.encode(
         color=alt.Color("kind:N", title=None, legend=legend).scale(

@@ -52,7 +52,7 @@ def cefr_lp(data):
 
 def test_alphabetical_predictions_on_cefr_lp(cli, cefr_lp, tmp_path):
     path = write_predictions(tmp_path / "mine.csv", cefr_lp)
-    report = cli("bench", "cefr-lp", "--predictions", path, "--json").json
+    report = cli("bench", "cefr-lp", "--predictions", path, "--no-thesaurus", "--json").json
     [result] = report["results"]
     assert (result["dataset"], result["ranker"]) == ("cefr-lp", "mine.csv")
     assert (round(result["gap"], 4), result["scored"], result["skipped"]) == (51.9868, 854, 9)
@@ -77,7 +77,7 @@ def test_the_order_of_a_file_gives_nothing_away(cefr_lp):
         "constant": lambda t: [1] * len(t.candidates),
         "as given": lambda t: range(0, -len(t.candidates), -1),
     }
-    report = cefrlp.analysis.bench(best_first, rankers)
+    report = cefrlp.analysis.bench(best_first, rankers, thesaurus=False)
     constant, as_given = report.results
     assert constant.gap == report.datasets[0].random.gap == pytest.approx(51.0, abs=0.05)
     assert round(as_given.gap, 4) == 51.9868
@@ -100,7 +100,8 @@ def test_a_blank_is_filled_and_scored(cli, data, tmp_path):
 def test_each_file_finds_its_datasets(cli, cefr_lp, tmp_path):
     files = [write_predictions(tmp_path / f"{d.name}.tsv", d) for d in (load("ls-se"), cefr_lp)]
     names = ("cefr-lp", "ls-se-trial", "ls-se-test")
-    report = cli("bench", *names, "--ranker", "random", "random", "--predictions", *files, "--json")
+    systems = ("--ranker", "random", "random", "--predictions", *files)
+    report = cli("bench", *names, *systems, "--no-thesaurus", "--json")
     found = [(r["dataset"], r["ranker"]) for r in report.json["results"]]
     assert found[:3] == [("cefr-lp", name) for name in ("random", "random (2)", "cefr-lp.tsv")]
     assert found[5::3] == [("ls-se-trial", "ls-se.tsv"), ("ls-se-test", "ls-se.tsv")]

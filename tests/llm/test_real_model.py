@@ -70,7 +70,8 @@ def test_the_client_against_a_real_server(folder, tmp_path):
                 break
             time.sleep(0.2)
         assert server.poll() is None, (tmp_path / "log").read_text()
-        first, again = (bench(dataset(BIG), f"llm@{folder}@{url}/v1").results[0] for _ in "12")
+        spec = f"llm@{folder}@{url}/v1"
+        first, again = (bench(dataset(BIG), spec, thesaurus=False).results[0] for _ in "12")
     finally:
         server.kill()
         server.wait()

@@ -45,7 +45,7 @@ def measured(size: int) -> tuple[float, float]:
         "short": lambda t: [-len(c.word) for c in t.candidates],
     }
     start = time.process_time()
-    bench(dataset, rankers)
+    bench(dataset, rankers, thesaurus=False)
     return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

@@ -98,9 +98,9 @@ def can_be(word: str, pos: Pos) -> bool:
     """
     if not _PLAIN.fullmatch(word) or _STAND_IN.search(word):
         return False
-    if _has(word, pos):
+    if wordnet.has(word, pos):
         return True
-    if any(_has(word, other) for other in Pos) or zipf(word) < _RAREST:
+    if any(wordnet.has(word, other) for other in Pos) or zipf(word) < _RAREST:
         return False
     first, *rest = word.split()
     if not rest:
@@ -113,10 +113,6 @@ def can_be(word: str, pos: Pos) -> bool:
         return opens and first not in PARTICLES and wordnet.pos_share(rest[-1], pos) > 0.5
     opens = first in PARTICLES or first == "as" or wordnet.pos_share(first, Pos.ADVERB) > 0.3
     return opens and rest[-1] not in PARTICLES
-
-
-def _has(word: str, pos: Pos) -> bool:
-    return wordnet.pos_share(word, pos) > 0 and bool(wordnet.entry(word, pos).senses)
 
 
 @cache

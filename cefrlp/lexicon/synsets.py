@@ -91,6 +91,10 @@ def senses(word: str, pos: Pos) -> list[tuple[Synset, int]]:
     return list(zip(map(Synset, numbers[::2]), numbers[1::2], strict=True))
 
 
+def is_listed(word: str, pos: Pos) -> bool:
+    return _index().senses.get(f"{pos} {word}") is not None
+
+
 def tagged_count(word: str, pos: Pos) -> int:
     """How often the lemma is tagged in SemCor as this part of speech."""
     return int(_index().counts.get(f"{pos} {word}") or 0)

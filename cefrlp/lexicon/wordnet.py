@@ -32,10 +32,21 @@ class Entry:
 
 
 @cache
+def has(word: str, pos: Pos) -> bool:
+    """Whether it is a word of this part of speech, and not only a name."""
+    return any(word in synset.words() for synset, _ in synsets.senses(word, pos))
+
+
 def pos_share(word: str, pos: Pos) -> float:
     """How much of the word's use is as this part of speech."""
-    counts = {p: tagged_count(word, p) + bool(synsets.senses(word, p)) for p in Pos}
-    return counts[pos] / (sum(counts.values()) or 1)
+    return _pos_shares(word)[pos]
+
+
+@cache
+def _pos_shares(word: str) -> dict[Pos, float]:
+    counts = {pos: tagged_count(word, pos) + synsets.is_listed(word, pos) for pos in Pos}
+    total = sum(counts.values()) or 1
+    return {pos: count / total for pos, count in counts.items()}
 
 
 @cache

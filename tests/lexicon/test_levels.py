@@ -83,8 +83,9 @@ def test_a_curators_table_may_come_before_the_lists(data, tmp_path):
 
 def test_without_the_lists_every_level_is_an_estimate(data, tmp_path, monkeypatch, capsys):
     estimator.estimate("big", Pos.ADJECTIVE, None)  # loads WordNet and Moby from the real cache
+    lists = data / "cefr-j"
     monkeypatch.setenv("CEFRLP_CACHE", str(tmp_path))
-    monkeypatch.delenv("CEFRLP_MIRROR")
+    monkeypatch.delenv("CEFRLP_MIRROR", raising=False)
     tried = []
 
     def out_of_reach(name):
@@ -103,5 +104,5 @@ def test_without_the_lists_every_level_is_an_estimate(data, tmp_path, monkeypatc
         assert tried == ["cefr-j"]
         with pytest.raises(CefrlpError, match="Could not fetch"):
             load_levels("cefr-j").grade("big", Pos.ADJECTIVE)
-    shutil.copytree(data / "cefr-j", tmp_path / "cefr-j")
+    shutil.copytree(lists, tmp_path / "cefr-j")
     assert load_levels().grade("big", Pos.ADJECTIVE).source is LevelSource.CEFR_J

@@ -100,6 +100,17 @@ def test_our_own_pass_gives_what_transformers_gives(tmp_path, kind, head):
     assert torch.allclose(ours.read_inserts([whole], [inserts], 2)[0], shared, atol=1e-4)
 
 
+@pytest.mark.parametrize(("kind", "head"), [("Roberta", "ForMaskedLM"), ("MPNet", "Model")])
+def test_our_own_pass_stays_on_its_device(tmp_path, kind, head):
+    """The meta device, like a GPU, refuses a tensor that was left on the CPU."""
+    save(tmp_path, kind, head=head)
+    network = Transformer(tmp_path, torch.device("meta"), torch.float32)
+    readings = network.read([(0, 7, 8, 2)])
+    [states] = network.read_inserts(readings, [[Insert((9, 10), 1, 2)]], 2)
+    assert states.is_meta and states.shape == (2, 3, 16)
+    assert kind == "MPNet" or network.predict(states[:, -1]).is_meta
+
+
 def test_the_article_is_mended_and_marks_are_text(bert):
     tokeniser = load_encoder(bert).tokeniser
     own, _, _, owl, ferret = passages_of(DOG, tokeniser, 2)

@@ -21,7 +21,7 @@ THESAURUS: GeneratorName = "thesaurus"
 _FLOOR = 0.005  # the lowest chance that is worth showing, unless nothing has more
 
 # The UI calls from several threads, and neither the tagger nor the encoders can be shared.
-_one_at_a_time = threading.RLock()
+one_at_a_time = threading.RLock()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,7 +86,7 @@ def suggest(
     if pos is not None and pos not in list(Pos):
         raise CefrlpError(f"{pos!r} is not among the parts of speech: {', '.join(Pos)}.")
     suggester = Suggester(ranker=ranker, levels=levels, device=device)
-    with _one_at_a_time:
+    with one_at_a_time:
         target = target_in(sentence, word, occurrence, pos=Pos(pos) if pos else None)
         target = target if pos else suggester.best_reading(target)
         return suggester.suggest([target], max_level=max_level, min_level=min_level, top=top)[0]
@@ -127,7 +127,7 @@ class Suggester:
         min_level: Level | str | None = None,
         top: int = 10,
     ) -> list[Suggestions]:
-        lowest, highest = _level(min_level or Level.A1), _level(max_level or Level.C2)
+        lowest, highest = level_named(min_level or Level.A1), level_named(max_level or Level.C2)
         if lowest > highest:
             raise CefrlpError(f"The lowest level, {lowest}, is above the highest, {highest}.")
         if top < 1:
@@ -136,7 +136,7 @@ class Suggester:
         def wanted(_: Target, candidate: Candidate) -> bool:
             return candidate.level is not None and lowest <= candidate.level <= highest
 
-        with _one_at_a_time:
+        with one_at_a_time:
             name, note = self._chosen()
             generator = self._generator(IN_CONTEXT if name == IN_CONTEXT else THESAURUS)
             bare = [replace(target, candidates=()) for target in targets]
@@ -189,7 +189,7 @@ class Suggester:
         return f"No substitute from {lowest} to {highest} is likely to fit this sentence."
 
 
-def _level(name: str) -> Level:
+def level_named(name: str) -> Level:
     if name.upper() not in list(Level):
         raise CefrlpError(f"{name!r} is not among the levels: {', '.join(Level)}.")
     return Level(name.upper())

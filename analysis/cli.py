@@ -15,10 +15,10 @@ from cefrlp.cli.common import ForceOption, JsonOption, SeedOption, print_json
 from cefrlp.datasets.registry import PUBLISHED
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import SUFFIXES as TABLE_SUFFIXES
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 from cefrlp.records import Level
 from cefrlp.scoring.lookup import split_name
-from cefrlp.wording import counted
 
 if TYPE_CHECKING:
     from .report.formats import Table

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cefrlp.datasets.counts import Counts
+from cefrlp.plurals import counted
 from cefrlp.records import AnnotatorKind, Design, Target
 from cefrlp.scoring.gap import Floats
 from cefrlp.scoring.resampling import Interval
-from cefrlp.wording import counted
 
 FORMAT = 1
 

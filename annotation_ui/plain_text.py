@@ -54,10 +54,6 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def shown(value: object) -> str:
     if value is None:
         return "–"

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 LEAVES = ("analysis", "annotation_ui", "hits", "model")
 # The core, from the bottom up. A part imports only from the layers below its own.
 LAYERS = (
-    "errors limits treebank progress garbage_collection",
+    "errors limits treebank progress garbage_collection plurals",
     "records plugins files",
     "protocols settings resources consolidation",
     "store lexicon datasets scoring",

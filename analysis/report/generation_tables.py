@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from cefrlp.plurals import counted
 from cefrlp.scoring.resampling import RESAMPLES
 from cefrlp.scoring.schemes import SCHEMES
-from cefrlp.wording import counted
 
 from ..caveats import caveats
 from ..results import Findings, GenerationReference, GenerationResult

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from cefrlp.plurals import counted
 from cefrlp.scoring.resampling import RESAMPLES
-from cefrlp.wording import counted
 
 from ..caveats import annotator_caveats, caveats
 from ..results import Findings, Reference, Result

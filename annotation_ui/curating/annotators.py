@@ -5,9 +5,10 @@ import streamlit as st
 from cefrlp.curation.annotators import AnnotatorReport, annotator_reports, exclude
 from cefrlp.curation.interim import exclusion_effect
 from cefrlp.errors import CefrlpError
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 
-from ..plain_text import counted, note, shown, table
+from ..plain_text import note, shown, table
 from .widgets import changing, csv_button, fresh, held
 
 

@@ -9,10 +9,11 @@ from cefrlp.datasets.counts import count
 from cefrlp.datasets.loading import load
 from cefrlp.errors import InputError
 from cefrlp.files.replacing import RELEASE
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 from cefrlp.records import Dataset, Level, Pos, Target
 
-from ..plain_text import counted, note, shown, table, target_passage
+from ..plain_text import note, shown, table, target_passage
 from .widgets import figures, held, pos_name
 
 _PAGE = 10

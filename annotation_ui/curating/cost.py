@@ -5,10 +5,11 @@ import streamlit as st
 from cefrlp.curation import money
 from cefrlp.curation.costs import compare_designs, cost_of, targets_to_tell
 from cefrlp.curation.status import status
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 from cefrlp.store.ledger import spending
 
-from ..plain_text import counted, table
+from ..plain_text import table
 from .widgets import figures
 
 

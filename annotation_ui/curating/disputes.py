@@ -7,9 +7,9 @@ from typing import ClassVar
 from cefrlp.curation.disputes import dispute
 from cefrlp.curation.rulings import override, withdraw
 from cefrlp.curation.worklists import Listed, reread, targets_by_dispute
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 
-from ..plain_text import counted
 from .workbench.desk import Action, Desk
 from .workbench.mounting import show_desk
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 
 from ..jobs import Job, forget_job, latest_job
-from ..plain_text import counted, note
+from ..plain_text import note
 from .widgets import refresh
 
 

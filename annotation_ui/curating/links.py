@@ -6,10 +6,11 @@ import streamlit as st
 
 from cefrlp.annotation.links import Invitation, Role, invite, live_links, revoke
 from cefrlp.errors import CefrlpError
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 from cefrlp.settings.ui import UiSettings
 
-from ..plain_text import counted, note, table
+from ..plain_text import note, table
 from .widgets import changing, csv_button, fresh, held
 
 _ROLES = {Role.ANNOTATOR: "annotator", Role.OPEN: "a whole class", Role.CURATOR: "curator"}

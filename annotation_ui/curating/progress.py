@@ -11,10 +11,11 @@ from cefrlp.curation.breakdown import kappa_breakdown
 from cefrlp.curation.consolidating import Consolidation, consolidate
 from cefrlp.curation.interim import interim_agreement
 from cefrlp.curation.status import status
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 from cefrlp.store.review import latest_events
 
-from ..plain_text import counted, note, table
+from ..plain_text import note, table
 from .widgets import bars, figures, pos_name
 
 _SETS = 10

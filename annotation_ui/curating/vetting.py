@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from cefrlp.curation.vetting import Edit, revise, typed_edits, undo, vetted_target
 from cefrlp.curation.worklists import Listed, doubts, drafts_by_doubt, reread
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 from cefrlp.records import Level
 
-from ..plain_text import counted
 from .workbench.desk import Action, Desk
 from .workbench.mounting import show_desk
 

@@ -32,7 +32,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 csv.field_size_limit(limits.LINE_CHARACTERS)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes three times as long to make
 class Row:
     """A row's cells by column name. A column that the table lacks reads as empty."""
 

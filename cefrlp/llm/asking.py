@@ -10,10 +10,10 @@ from typing import Any
 from cefrlp import plugins
 from cefrlp.errors import CefrlpError, PromptRefusedError
 from cefrlp.llm.prompts import Question
+from cefrlp.plurals import counted
 from cefrlp.progress import notice, track
 from cefrlp.protocols import LanguageModel, Prompt
 from cefrlp.scoring.cache import AnswerCache, digest
-from cefrlp.wording import counted
 
 _AGAIN = "That is not the JSON object that was asked for. Reply with only that object, whole."
 _MOST_REFUSALS = 5  # before any reply, after which the fault is hardly the prompts'

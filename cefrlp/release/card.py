@@ -13,6 +13,7 @@ from cefrlp.annotation.rewording import Seen
 from cefrlp.datasets.release_format import layout
 from cefrlp.datasets.release_format.json_lines import Manifest
 from cefrlp.datasets.release_format.sources import books
+from cefrlp.plurals import counted
 from cefrlp.records import CURATOR, AnnotatorKind, Level, LevelSource, Pos, Target
 
 _CHANNELS = {
@@ -52,7 +53,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "count": lambda number: f"{round(number):,}",
-    "of": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
+    "of": counted,
     "share": lambda part, whole: f"{part / whole:.1%}" if whole else "-",
     "figure": lambda value, digits=4: "undefined" if value is None else f"{value:.{digits}f}",
     "listed": _listed,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 from cefrlp.store.orders import OrderState, PlatformName
 
@@ -19,7 +20,6 @@ from .common import (
     YesOption,
     amount,
     ask,
-    count,
     fail_on,
     used_platform,
 )
@@ -114,7 +114,7 @@ def plan(
 
 def _print_designs(costs: Costs, currency: str) -> None:
     settling = costs.settling
-    source = f"measured on {count(settling.measured, 'set')}" if settling.measured else "assumed"
+    source = f"measured on {counted(settling.measured, 'set')}" if settling.measured else "assumed"
     columns = ["Design", "Most candidates", "Judgments", "Cost"]
     if costs.budget is not None:
         columns += [f"Targets for {amount(costs.budget, currency)}", "GAP points told apart"]
@@ -151,13 +151,14 @@ def batch(
         notice("This folder already had its batch, and has the same again. Upload it only once.")
     if json:
         return print_json(made)
-    print(f"Wrote {count(made.hits, 'HIT')}: {out_dir / TEMPLATE_FILE}, {out_dir / INPUT_FILE}")
+    print(f"Wrote {counted(made.hits, 'HIT')}: {out_dir / TEMPLATE_FILE}, {out_dir / INPUT_FILE}")
     reward = amount(made.reward, opened.settings.hits.currency)
     print(
-        f"On the site, ask for {count(made.assignments_per_task, 'assignment')} each, at {reward}."
+        f"On the site, ask for {counted(made.assignments_per_task, 'assignment')} each, "
+        f"at {reward}."
     )
     if made.left:
-        print(f"Not in this batch: {count(made.left, 'set')} with free places.")
+        print(f"Not in this batch: {counted(made.left, 'set')} with free places.")
     print("Then: cefrlp hits collect --file RESULTS.csv")
     if made.later:
         print("This is a first round. Once it is collected, a new batch will hold the second.")
@@ -242,10 +243,10 @@ def _buy(
     else:
         print(f"Published. Follow it with: cefrlp hits status --platform {name}")
     if quote.elsewhere and not request.top_up:
-        print(f"For {count(quote.elsewhere, 'published set')} lacking places: cefrlp hits top-up")
+        print(f"For {counted(quote.elsewhere, 'published set')} lacking places: cefrlp hits top-up")
     if quote.later:
         print(
-            f"Screening leaves {count(quote.later, 'set')} for another round. "
+            f"Screening leaves {counted(quote.later, 'set')} for another round. "
             "When the answers are in: cefrlp hits top-up"
         )
     for study in studies:
@@ -257,7 +258,7 @@ def _buy(
                 print(f"Code for a failed test, to be paid {pay}: {study.test_code}")
         elif study.waiting:
             print(
-                f"Study {study.id} wants {count(study.waiting, 'more participant')}. "
+                f"Study {study.id} wants {counted(study.waiting, 'more participant')}. "
                 "Keep `cefrlp serve` running, with PROLIFIC_TOKEN set."
             )
 
@@ -294,7 +295,7 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
         each = " to ".join(amount(r, currency) for r in dict.fromkeys((rewards[0], rewards[-1])))
         order = quote.purchases[0].order
         size = f" of about {order.minutes:,} min" * quote.platform.sends_to_ui
-        bought = count(sum(purchase.more for purchase in quote.purchases), "submission")
+        bought = counted(sum(purchase.more for purchase in quote.purchases), "submission")
         lines.append(f"  {bought}{size}, for {each} each")
         if order.failures and not order.published:
             each = amount(order.test_price.reward / 100, currency)
@@ -302,7 +303,7 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
         if not all(purchase.order.published for purchase in quote.purchases):
             lines.append(f"  {_terms(quote.pay, currency)}")
     if quote.unsent:
-        lines.append(f"  {count(len(quote.unsent), 'order')} left from an interrupted run")
+        lines.append(f"  {counted(len(quote.unsent), 'order')} left from an interrupted run")
     if quote.charged and not quote.empty:
         lines.append(f"Total with fees: {amount(quote.total / 100, currency)}")
         if quote.own_cost is not None:
@@ -317,10 +318,10 @@ def _summary(quote: Quote, currency: str, verb: str) -> str:
         kept = amount(quote.kept_back / 100, currency)
         lines.append(f"The budget also has room for second rounds, which should cost under {kept}.")
     if quote.over_budget:
-        lines.append(f"Left out, as the budget ends: {count(quote.over_budget, 'set')}.")
+        lines.append(f"Left out, as the budget ends: {counted(quote.over_budget, 'set')}.")
     if quote.still_open:
         lines.append(
-            f"Left until an earlier HIT is done or closed: {count(quote.still_open, 'set')}."
+            f"Left until an earlier HIT is done or closed: {counted(quote.still_open, 'set')}."
         )
     return "\n".join(lines)
 

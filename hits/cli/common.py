@@ -59,10 +59,6 @@ def amount(value: float, currency: str) -> str:
     return money.show(round(value * 100), currency)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def fail_on(problems: Sequence[str]) -> None:
     if problems:
         raise CefrlpError("\n".join(problems))

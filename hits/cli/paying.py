@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 
 from .common import (
@@ -16,7 +17,6 @@ from .common import (
     YesOption,
     amount,
     ask,
-    count,
     fail_on,
     used_platform,
 )
@@ -160,7 +160,9 @@ def block(
 
     opened = open_project(project)
     if not undo:
-        ask(f"Block {count(len(workers), 'worker')}. Blocks can cost them their account.", yes=yes)
+        ask(
+            f"Block {counted(len(workers), 'worker')}. Blocks can cost them their account.", yes=yes
+        )
     names = paying.block(opened, workers, reason, undo=undo)
     done = "unblocked" if undo else "blocked"
     print_json({done: names}) if json else print(f"{done.capitalize()}: {', '.join(names)}")
@@ -188,7 +190,7 @@ class _Step:
         fail_on(payment.problems)
 
     def _summary(self, payment: Payment) -> str:
-        line = f"{self._verb} {count(len(payment.submissions), 'submission')}."
+        line = f"{self._verb} {counted(len(payment.submissions), 'submission')}."
         if payment.total:
             line += f" Total with fees: {amount(payment.total, self._currency)}"
         return "\n".join([line, *payment.warnings])

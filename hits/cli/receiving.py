@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 from cefrlp.store.orders import OrderState, PlatformName
 
@@ -19,7 +20,6 @@ from .common import (
     YesOption,
     amount,
     ask,
-    count,
     fail_on,
     used_platform,
 )
@@ -91,7 +91,7 @@ def status(
     if found.to_top_up:
         batches = all(order.platform is PlatformName.BATCH for order in found.orders)
         step = "batch NEW_FOLDER" if batches else "top-up"
-        print(f"For {count(found.to_top_up, 'published set')} lacking places: cefrlp hits {step}")
+        print(f"For {counted(found.to_top_up, 'published set')} lacking places: cefrlp hits {step}")
     if any(order.state is OrderState.PLANNED for order in found.orders):
         notice("A run was interrupted. Run it again to finish, or cancel with: cefrlp hits close")
     for problem in found.problems:
@@ -166,7 +166,7 @@ def _print(report: Collected) -> None:
     if report.changed:
         print(f"Changed since they were collected; the first stands: {', '.join(report.changed)}")
     if report.foreign_lines:
-        lines = count(len(report.foreign_lines), "row")
+        lines = counted(len(report.foreign_lines), "row")
         print(f"Not of this project's HITs: {lines}, the first on line {report.foreign_lines[0]}.")
     if report.gone:
         print(f"Unknown to the platform (purged, or another account's): {', '.join(report.gone)}")
@@ -174,6 +174,6 @@ def _print(report: Collected) -> None:
     for study, reason in report.halted.items():
         print(halt_advice(study, reason))
     if report.closed:
-        print(f"Closed {count(report.closed, 'order')}; unused places are free again.")
+        print(f"Closed {counted(report.closed, 'order')}; unused places are free again.")
     if report.closing:
-        print(f"Somebody is still at work on {count(report.closing, 'order')}; collect later.")
+        print(f"Somebody is still at work on {counted(report.closing, 'order')}; collect later.")

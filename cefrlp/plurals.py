@@ -1,4 +1,4 @@
-"""Small pieces of the sentences that people read."""
+"""Counts in the sentences that people read."""
 
 
 def counted(count: int, noun: str) -> str:

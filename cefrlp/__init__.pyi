@@ -36,6 +36,7 @@ from .records import Source as Source
 from .records import Target as Target
 from .release.exporting import export as export
 from .selection.selecting import select as select
+from .simplification.simplifying import simplify as simplify
 from .suggesting import suggest as suggest
 
 __version__: str

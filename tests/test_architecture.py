@@ -21,7 +21,7 @@ LAYERS = (
     "project",
     "corpus selection llm",
     "annotation suggesting",
-    "curation",
+    "curation simplification",
     "release",
     "importing",
     "cli",

@@ -39,6 +39,7 @@ _COMMANDS = {
     "export": "release:export",
     "backup": "project:backup",
     "suggest": "suggest:suggest",
+    "simplify": "simplify:simplify",
 }
 
 

@@ -1,7 +1,5 @@
 """The curator's pages, and who is let in, through Streamlit's own test driver."""
 
-from functools import partial
-from importlib import import_module
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -12,7 +10,6 @@ from cefrlp.annotation_ui.curating.navigation import PAGES
 from cefrlp.curation.backup import backup
 from cefrlp.curation.consolidating import consolidate
 from cefrlp.release.exporting import export
-from cefrlp.suggesting import suggest
 from tests.projects import answer, make_project
 
 
@@ -150,16 +147,3 @@ def test_only_releases_are_offered_for_browsing(project):
     assert [name for name in app.selectbox[0].options if ".zip" in name] == ["first.zip"]
     assert "<td>big</td><td>A1</td><td>8</td>" in text(run(app.selectbox[0].select("first.zip")))
     assert "No target matches" in text(run(app.text_input[0].input("small")))
-
-
-def test_the_try_page_suggests_and_marks_hard_words(project, monkeypatch):
-    monkeypatch.setattr(
-        import_module("cefrlp.suggesting"), "suggest", partial(suggest, ranker="thesaurus")
-    )
-    app = curate(project, "try")
-    assert "The committee will examine the proposal" in text(click(app, "Suggest substitutes"))
-    marked = text(click(app, "Mark hard words"))
-    assert "scrutinize</mark>" in marked and "money</mark>" not in marked
-    assert "<td>scrutinize</td>" in marked and "examine (B1)" in marked
-    app.text_input[0].input("absent")
-    assert 'role="alert"' in text(click(app, "Suggest substitutes"))

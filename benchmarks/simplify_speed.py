@@ -1,0 +1,49 @@
+"""The time of `simplify --max-level B1` on 2,000 words of a book, and on the next 20,000.
+
+    python benchmarks/simplify_speed.py [BOOK] [--ranker thesaurus]
+
+The models are loaded before the clock starts.
+"""
+
+import argparse
+import time
+from collections import Counter
+
+from cefrlp import simplify
+from cefrlp.cli.common import print_table
+from cefrlp.corpus.sources import file_passages, open_books
+
+SIZES = (2_000, 20_000)
+
+
+def paragraphs(name):
+    with open_books(name) as (book, *_):
+        for file in book.files:
+            for passage in file_passages(file, book.source, Counter()):
+                yield from passage.paragraphs
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("book", nargs="?", default="psychology-2e")
+    parser.add_argument("--ranker", default="encoder")
+    options = parser.parse_args()
+    texts, rows = paragraphs(options.book), []
+    start = time.perf_counter()
+    simplify("The biologist commenced an enormous study.", ranker=options.ranker)
+    print(f"Loading: {time.perf_counter() - start:.1f} s")
+    for size in SIZES:
+        taken, words = [], 0
+        while words < size:
+            taken.append(next(texts))
+            words += len(taken[-1].split())
+        start = time.perf_counter()
+        found = simplify("\n\n".join(taken), ranker=options.ranker)
+        seconds = time.perf_counter() - start
+        rows.append((words, len(found.words), len(found.changes), seconds, 1000 * seconds / words))
+    print_table(["words", "above B1", "replaced", "seconds", "a thousand words"], rows)
+    print(f"A word of the long text takes {rows[1][-1] / rows[0][-1]:.2f} times one of the short.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A text brought down to a level: its harder words are replaced, or left with a gloss."""

@@ -1,0 +1,62 @@
+"""Whether a substitute can take what follows the word: "adhere to" must not become "follow to".
+
+`model/recipes/complements.py` counts what follows each word in Wikipedia.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from cefrlp.lexicon.forms import all_forms
+from cefrlp.lexicon.inflection import inflect
+from cefrlp.records import Pos, Target
+
+TABLE = Path(__file__).with_name("complements.safetensors")
+OBJECT, NOTHING, INFINITIVE = "an object", "nothing", "an infinitive"
+PREPOSITIONS = (
+    "of", "on", "to", "for", "with", "from", "in", "into", "at", "about", "as", "against", "that"
+)  # fmt: skip
+COMPLEMENTS = (OBJECT, NOTHING, INFINITIVE, *PREPOSITIONS)
+STEPS = 255  # a share is stored as its square root, in this many steps
+
+_USUAL = 0.25  # the share that is supposed for a word too rare to have been counted
+_GOVERNED = 0.12  # a noun or an adjective asks for a preposition that follows it this often
+_RATIO = 0.2  # how much rarer the complement may be after the substitute
+
+
+def takes(candidate: str, target: Target, complement: str) -> bool:
+    """`complement` is one of `COMPLEMENTS`, or empty for anything else."""
+    if target.pos is Pos.ADVERB:
+        return True
+    *rest, last = candidate.split()
+    if rest and target.pos is Pos.ADJECTIVE:  # "not good enough" cannot stand before a noun
+        return complement == NOTHING
+    if rest and last in PREPOSITIONS:  # as "deal with"
+        return complement == OBJECT
+    own = _share(target.lemma, target, complement) if complement else 0
+    own = _USUAL if own is None else own
+    if target.pos is not Pos.VERB and (own < _GOVERNED or complement not in COMPLEMENTS[2:]):
+        return True
+    if rest:
+        return complement in (OBJECT, NOTHING) or own < _GOVERNED
+    return not own or (_share(candidate, target, complement) or 0) >= _RATIO * min(own, 0.5)
+
+
+def _share(lemma: str, target: Target, complement: str) -> float | None:
+    """A passive has complements of its own, as in "is made of"."""
+    is_active = target.pos is Pos.VERB and (target.tag != "VBN" or complement == OBJECT)
+    forms: Iterable[str] = all_forms(lemma, target.pos) if is_active else [inflect(lemma, target)]
+    rows, roots = _table()
+    found = [roots[rows[form], COMPLEMENTS.index(complement)] for form in forms if form in rows]
+    return float(np.mean((np.array(found) / STEPS) ** 2)) if found else None
+
+
+@cache
+def _table() -> tuple[dict[str, int], NDArray[np.uint8]]:
+    stored = load_file(TABLE)
+    words = stored["words"].tobytes().decode().split()
+    return {word: row for row, word in enumerate(words)}, stored["roots"]

@@ -1,0 +1,204 @@
+import re
+import sys
+from functools import partial
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cefrlp
+from cefrlp import CefrlpError, Level
+from cefrlp.selection import generating
+from cefrlp.simplification.choosing import choose, threshold_for
+from cefrlp.simplification.complements import takes
+from cefrlp.simplification.glosses import shortened
+from cefrlp.simplification.sentences import sentences_of
+from cefrlp.simplification.simplifying import marked_words
+from cefrlp.suggesting import Substitute
+from tests.model.encoder.test_combiner import encoders  # noqa: F401
+
+simplify = partial(cefrlp.simplify, ranker="thesaurus")
+HOUSE = "They purchased an immense house."
+FAST = ("--ranker", "thesaurus", "--max-level", "a2")
+
+
+def reasons(text, level="B1", **options):
+    found = simplify(text, level, threshold=1, **options)
+    return {word.word: word.reason for word in found.kept}
+
+
+def test_in_context_hard_words_are_replaced_and_the_rest_is_glossed(encoders):  # noqa: F811
+    text = "The results were inaccurate for decades, so the biologist commenced a new study."
+    found = cefrlp.simplify(text, "B1")
+    expected = text.replace("inaccurate", "(incorrect|wrong)")
+    assert re.fullmatch(expected.replace("commenced", "(began|started)"), found.text)
+    assert (found.ranker, found.note) == ("encoder", "")
+    assert "living organisms" in found.kept[-1].gloss
+    assert all(c.substitute_level <= Level.B1 < c.level for c in found.changes)
+    assert sum(found.before.values()) == sum(found.after.values())
+    assert sum(found.after[level] for level in ("B2", "C1", "C2")) == len(found.kept)
+
+
+@pytest.mark.parametrize(
+    ("text", "choice", "new"),
+    [
+        ("It is  an\r\nimmense\tdog.\n\n", "big", "It is  a\r\nbig\tdog.\n\n"),
+        ("# Dogs\n\nAn **immense** dog.", "big", "# Dogs\n\nA **big** dog."),
+        ("We saw a (gigantic) dog.", "awful", "We saw an (awful) dog."),
+        ("Immense dogs ran.", "big", "Big dogs ran."),
+        ("It is a more\nimmense dog.", "big", "It is a bigger dog."),
+        ("She has pur\xadchased it.", "buy", "She has bought it."),
+        ("She purchases it.", " Buys ", "She Buys it."),
+        ("She purchases it.", None, "She purchases it."),
+    ],
+)
+def test_spacing_case_articles_and_forms_stay_right(text, choice, new):
+    proposed = simplify(text, "A2", threshold=1)
+    [word] = proposed.words
+    found = proposed.revised({word.start: choice})
+    assert found.text.lower() == new.lower() and (choice == " Buys " or found.text == new)
+    for change in found.changes:
+        assert found.text[change.new_start : change.new_end] == change.substitute
+        assert text[change.start : change.end] == change.word
+
+
+def test_a_proposal_can_be_undone():
+    proposed = simplify(HOUSE, "A2", threshold=0)
+    undone = proposed.revised(dict.fromkeys(change.start for change in proposed.changes))
+    assert proposed.text != undone.text == HOUSE and undone.after == undone.before
+    assert {(word.reason, bool(word.gloss)) for word in undone.kept} == {("choice", True)}
+    with pytest.raises(CefrlpError, match="No marked word starts at character 1"):
+        proposed.revised({1: "x"})
+
+
+def test_easy_words_names_and_code_are_not_marked():
+    text = "Dr. Abrupt saw increased prices in Meagre Street, `immense` and <b title=immense>."
+    assert simplify(text, "B1").summary == "No word is above B1."
+    assert simplify("", "B1").text == ""
+
+
+def test_terms_and_phrases_stay():
+    assert reasons(
+        "Mutation is rare. Cells mutate. Some mutations help, and no mutation stays."
+    ) == (dict.fromkeys(["Mutation", "mutate", "mutations", "mutation"], "term"))
+    assert reasons("It is called inertia. We feel inertia.") == {"inertia": "term"}
+    assert reasons("It is a covalent bond.")["covalent"] == "phrase"
+    assert set(reasons("We commence. You commence. They commence.").values()) == {"no substitute"}
+
+
+def test_a_keep_list_holds_every_form_and_whole_phrases():
+    text = "They purchased immense houses, and an immense dog."
+    found = simplify(text, "A2", keep=["Purchase", "immense house"], threshold=0)
+    assert [(word.word, word.reason) for word in found.kept] == [
+        ("purchased", "keep-list"),
+        ("immense", "keep-list"),
+    ]
+    assert [change.start for change in found.changes] == [text.rindex("immense")]
+
+
+def offers(**chances):
+    return [
+        Substitute(word=word, lemma=word, level=Level.A1, score=p, chance=p, sentence="")
+        for word, p in chances.items()
+    ]
+
+
+def test_a_repeated_word_gets_one_choice_for_each_sense():
+    marks = marked_words("It is immense. " * 5, Level.A1)
+    uses = [
+        offers(big=0.8, huge=0.7),
+        offers(huge=0.9, big=0.6),
+        offers(huge=0.45),
+        offers(important=0.7, huge=0.2),
+        offers(huge=0.2),
+    ]
+    chosen = [each and each.lemma for each in choose(marks, uses, 0.5)]
+    assert chosen == ["huge", "huge", "huge", "important", None]
+
+
+def test_two_words_of_a_sentence_do_not_become_one():
+    marks = marked_words("It is immense and gigantic.", Level.A1)
+    assert [bool(each) for each in choose(marks, [offers(big=0.9)] * 2, 0.5)] == [True, False]
+    [word] = simplify("It is huge and gigantic.", "B1").words
+    assert word.options and "huge" not in [option.word for option in word.options]
+
+
+@pytest.mark.parametrize(
+    ("text", "fits", "breaks"),
+    [
+        ("They comply with the rules.", "agree", "follow"),
+        ("They await the news.", "expect", "wait"),
+        ("They endeavor to win.", "try", "deal with"),
+        ("It is inadequate food.", "poor", "not good enough"),
+    ],
+)
+def test_a_substitute_must_take_what_follows(text, fits, breaks):
+    mark = marked_words(text, Level.A2)[0]
+    found = [takes(word, mark.target, mark.complement) for word in (fits, breaks)]
+    assert found == [True, False]
+
+
+def test_a_gloss_is_short():
+    assert (
+        shortened("(biology) of or relating to or caused by cells; see: x") == "relating to cells"
+    )
+    long = "a very large and very heavy grey animal of Africa and Asia that has a long nose"
+    assert shortened(long) == "a very large and very heavy grey animal of Africa and Asia…"
+
+
+@given(st.text("aB .\n\r\t*_`#<>\xad\u0301") | st.text())
+def test_every_character_of_a_sentence_leads_back_to_the_text(text):
+    last = -1
+    for sentence in sentences_of(text):
+        for character, offset in zip(sentence.text, sentence.offsets, strict=True):
+            assert last < offset and character in (text[offset], " ")
+            last = offset
+
+
+def test_headings_and_items_end_a_sentence_and_a_margin_does_not():
+    text = "A heading\nThe first line runs on\nto the next.\n- one\n- two\n\n" + "so " * 5000
+    found = [sentence.text for sentence in sentences_of(text)]
+    assert found[:4] == ["A heading", "The first line runs on to the next.", "- one", "- two"]
+    assert max(map(len, found)) < 1000 and " ".join(found[4:]).count("so") == 5000
+
+
+def test_the_command_gives_text_json_and_a_page(cli, tmp_path):
+    (source := tmp_path / "in.txt").write_text(f"{HOUSE} 1 < 2 & <script>an enzyme", "utf-16")
+    (keep := tmp_path / "keep.txt").write_text("dog\nimmense\n")
+    new, page = tmp_path / "out.txt", tmp_path / "out.html"
+    options = [*FAST, "--keep", keep, "--html", page]
+    report = cli("simplify", source, *options, "-o", new, "--json").json
+    assert {"text", "changes", "kept", "before", "after"} <= report.keys()
+    assert report["text"] == new.read_text() and "bought an immense house" in report["text"]
+    html = page.read_text()
+    assert "was: purchased" in html and "&lt;script&gt;" in html
+    assert not re.search(r"<script|<link|src=|https?:", html)
+    out = cli("simplify", source, *options).out
+    assert out.startswith(report["text"]) and "keep-list" in out and "1 replaced, 2 kept" in out
+
+
+def test_a_document_gives_its_paragraphs(tmp_path):
+    (tmp_path / "a.html").write_text(f"<p>{HOUSE} It was <b>very</b> old, and nobody liked it.</p>")
+    assert "house. It was very old" in simplify(tmp_path / "a.html", "C2").text
+
+
+def test_a_mistake_changes_nothing(cli, tmp_path):
+    (source := tmp_path / "in.txt").write_text(HOUSE)
+    assert "no such file" in cli("simplify", "lesson.txt", code=1).err
+    assert "no such file" in cli("simplify", HOUSE, "--keep", "terms.txt", code=1).err
+    assert "is the input" in cli("simplify", source, "-o", source, "--force", code=1).err
+    assert "--force" in cli("simplify", HOUSE, "--html", source, code=1).err
+    assert source.read_text() == HOUSE
+    with pytest.raises(CefrlpError, match="'D1' is not among the levels"):
+        simplify(HOUSE, "D1")
+
+
+def test_without_the_model_extra_it_is_more_cautious_and_says_so(cli, monkeypatch):
+    simplify(HOUSE)  # spaCy looks for torch as it loads
+    for name in [name for name in sys.modules if name.startswith("cefrlp.model.encoder.")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    generating._context_model.cache_clear()
+    outcome = cli("simplify", HOUSE, "--max-level", "A2", "--json")
+    assert "only the safest" in outcome.err and "pip install '.[model]'" in outcome.err
+    assert outcome.json["threshold"] > threshold_for("encoder") and "bought" in outcome.json["text"]

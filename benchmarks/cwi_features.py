@@ -1,50 +1,51 @@
-"""What each kind of feature adds to our CWI system, cross-validated on the training set alone.
+"""Variants of our CWI system, each scored on a training set that it was not fitted on.
+
+A variant is fitted on two tasks, and its shared output ranks the third's rows: by AUC for the 2016
+and 2018 tasks, and by Spearman's correlation for CompLex. "Words" are the single words in lower
+case, which are what `cwi tag` reads; the tasks disagree on names and phrases.
 
 Usage: python benchmarks/cwi_features.py
 """
 
 import numpy as np
-from sklearn.decomposition import PCA
 
 from cefrlp.cli.common import print_table
-from cefrlp.model.cwi.baselines import few_senses
-from cefrlp.model.cwi.features import FEATURES, feature_matrix
-from cefrlp.model.cwi.fitting import cross_validate
-from cefrlp.model.cwi.rows import task_rows
-from cefrlp.model.cwi.systems import GLOVE, SCODE
-from cefrlp.model.cwi.vectors import read_vectors
+from cefrlp.model.cwi.baselines import rarity
+from cefrlp.model.cwi.features import BASIC, FEATURES, PHRASE, SHAPE, feature_matrix
+from cefrlp.model.cwi.fitting import TRAINING, UNITS, fit
+from cefrlp.model.cwi.rows import Task, gold, task_rows
+from cefrlp.model.cwi.scores import auc, correlations
 
-SHUFFLES = 5
+VARIANTS = {
+    "regression on the basic features": (BASIC, 0),
+    "with shape and phrases": ((*BASIC, *SHAPE, *PHRASE), 0),
+    "with hidden units": ((*BASIC, *SHAPE, *PHRASE), UNITS),
+    "with vectors (ours)": (FEATURES, UNITS),
+}
+
+
+def measures(rows, values):
+    shares = gold(rows) if rows[0].task is Task.CWI_2018 else np.array([r.share for r in rows])
+    words = np.array([row.word.isalpha() and row.word.islower() for row in rows])
+    for some in (slice(None), words):
+        if rows[0].task is Task.COMPLEX:
+            yield correlations(shares[some], values[some]).spearman
+        else:
+            yield auc(shares[some], values[some])
 
 
 def main() -> None:
-    rows = task_rows("cwi-train-labels")
-    words = [row.word for row in rows]
-    ours = feature_matrix(words)
-
-    def without(*names):
-        return ours[:, [name not in names for name in FEATURES]]
-
-    def with_vectors(path):
-        vectors = read_vectors(path, words).look_up(words)
-        return np.column_stack([ours, PCA(10, random_state=0).fit_transform(vectors)])
-
-    attempts = {
-        "ours": ours,
-        "frequency alone": without(*FEATURES[1:]),
-        "without lemma and family": without("lemma_frequency", "family_frequency", "family_rarity"),
-        "without level": without("level"),
-        "without length and syllables": without("length", "syllables"),
-        "with senses": np.column_stack([ours, [np.log1p(-few_senses(w)) for w in words]]),
-        "with GloVe, 10 components": with_vectors(GLOVE),
-        "with S-CODE, 10 components": with_vectors(SCODE),
-    }
-    table = []
-    for name, features in attempts.items():
-        runs = [cross_validate(rows, features, seed=seed) for seed in range(SHUFFLES)]
-        means = np.mean([(r.log_loss, r.auc, r.g_score, r.f_score) for r in runs], axis=0)
-        table.append([name, *means.tolist()])
-    print_table(["features", "log loss", "AUC", "G", "F"], table)
+    splits = {name: task_rows(name) for name in TRAINING}
+    table = {name: [] for name in ("frequency alone", *VARIANTS)}
+    for left_out, rows in splits.items():
+        words = [row.word for row in rows]
+        others = [row for name in splits if name != left_out for row in splits[name]]
+        table["frequency alone"] += measures(rows, np.array(list(map(rarity, words))))
+        for name, (features, units) in VARIANTS.items():
+            network = fit(others, features=features, units=units)
+            table[name] += measures(rows, network.probabilities(feature_matrix(words))[:, 0])
+    columns = [f"{task}{part}" for task in Task for part in ("", " words")]
+    print_table(["left out", *columns], ([name, *row] for name, row in table.items()))
 
 
 if __name__ == "__main__":

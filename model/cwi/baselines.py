@@ -2,29 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cefrlp.files.text import read_text
+from cefrlp.lexicon.frequency import zipf
 from cefrlp.resources import fetch, load_wordnet
 
 from ..corpus.prepared import PreparedCorpus
-from .rows import Row, gold
-from .scores import best_threshold
+from .rows import Row
 from .vectors import spellings
 
 Hardness = Callable[[str], float]
 
 
-def by_threshold(
-    hardness: Hardness, training: Sequence[Row], rows: Sequence[Row]
-) -> NDArray[np.bool_]:
-    """Mark the words at least as hard as the threshold that gives `training` its best G."""
-    of_word = cache(hardness)
-    threshold = best_threshold(gold(training), [of_word(row.word) for row in training])
-    return np.array([of_word(row.word) >= threshold for row in rows])
+def rarity(word: str) -> float:
+    return -zipf(word)
 
 
 def few_senses(word: str) -> float:

@@ -1,18 +1,19 @@
-"""Our system: logistic regression on a word's frequency, family, level and length.
+"""Our system: a small network on a word's frequency, family, level, shape and vectors.
 
-Its probability is that of one non-native reader finding the word hard. It is stored as JSON.
+Its probability is that of one non-native reader finding the word hard. It is stored as JSON. A
+model of format 1 is the same with seven features, and no hidden units.
 
->>> load_classifier().word_probabilities(["house", "undercroft"]).round(1).tolist()
-[0.0, 0.5]
+>>> (load_classifier().word_probabilities(["house", "undercroft"]) > 0.1).tolist()
+[False, True]
 """
 
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from cefrlp.errors import InputError, check_format
 from cefrlp.files.atomic import write_text
@@ -20,47 +21,79 @@ from cefrlp.files.text import check_file, read_text
 from cefrlp.protocols import HardWord
 from cefrlp.records import Target
 
-from .features import FEATURES, feature_matrix
+from .features import BASIC, FEATURES, basic_matrix, feature_matrix, plain
 from .scores import Floats
 from .words import word_spans
 
-FORMAT = 1
-_BUNDLED = Path(__file__).with_name("stored") / "classifier.json"
+FORMAT = 2
+BUNDLED = Path(__file__).with_name("stored") / "classifier.json"
 _Probability = Annotated[float, Field(ge=0, le=1)]
 _Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
-class Classifier(BaseModel):
-    """The fitted system. `threshold` is the one chosen for G, and `f_threshold` for F."""
-
+class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
 
-    fitted_on: str
+
+class Output(_Stored):
+    """A logistic regression on the features, and on the hidden units."""
+
     weights: dict[str, _Weight]
+    units: list[_Weight] = []
     intercept: _Weight
     threshold: _Probability
-    f_threshold: _Probability
 
     @field_validator("weights")
     @classmethod
     def _has_every_feature(cls, weights: dict[str, float]) -> dict[str, float]:
-        if set(weights) != set(FEATURES):
-            raise ValueError(f"they must be {', '.join(FEATURES)}")
+        if set(weights) not in (set(BASIC), set(FEATURES)):
+            raise ValueError(f"they must be {', '.join(BASIC)}, or all the features")
         return weights
 
-    def word_probabilities(self, words: Iterable[str]) -> Floats:
-        weights = np.array([self.weights[name] for name in FEATURES])
-        log_odds = feature_matrix(words) @ weights + self.intercept
-        return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
+
+class Classifier(Output):
+    """The fitted system. `threshold` is the one chosen for G, and `f_threshold` for F.
+
+    Each of `hidden` is a unit's weights on the features, and then its bias. `tasks` has the outputs
+    that follow a task's own way of labelling.
+    """
+
+    fitted_on: str
+    f_threshold: _Probability
+    hidden: list[list[_Weight]] = []
+    tasks: dict[str, Output] = {}
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        outputs, shape = (self, *self.tasks.values()), (len(self.weights), len(self.hidden))
+        if any((len(output.weights), len(output.units)) != shape for output in outputs) or any(
+            len(unit) != len(self.weights) + 1 for unit in self.hidden
+        ):
+            raise ValueError("its layers differ in size")
+        return self
+
+    def word_probabilities(self, words: Iterable[str], *, task: str = "") -> Floats:
+        """For words or phrases. `task` may be "cwi-2018" or "complex", for that task's scale."""
+        names, matrix = (BASIC, basic_matrix) if self._is_basic else (FEATURES, feature_matrix)
+        distinct, inverse = np.unique(np.array(list(words), dtype=object), return_inverse=True)
+        features, output = matrix(distinct), self.tasks.get(task, self)
+        hidden = np.array(self.hidden).reshape(-1, len(names) + 1)
+        log_odds = features @ [output.weights[name] for name in names] + output.intercept
+        log_odds += np.tanh(features @ hidden[:, :-1].T + hidden[:, -1]) @ output.units
+        return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))[inverse]
+
+    @property
+    def _is_basic(self) -> bool:
+        return len(self.weights) == len(BASIC)
 
     def probabilities(self, targets: Sequence[Target]) -> list[float]:
-        return list(map(float, self.word_probabilities(target.word for target in targets)))
+        return list(map(float, self.word_probabilities(plain(t.word) for t in targets)))
 
     def hard_words(self, text: str, *, threshold: float | None = None) -> list[HardWord]:
         """The words at or above the threshold, in order. Names and numbers are passed over."""
         least = self.threshold if threshold is None else threshold
         spans = word_spans(text)
-        probabilities = self.word_probabilities(text[start:end] for start, end in spans)
+        probabilities = self.word_probabilities(plain(text[start:end]) for start, end in spans)
         return [
             HardWord(start=start, end=end, probability=float(probability))
             for (start, end), probability in zip(spans, probabilities, strict=True)
@@ -68,12 +101,12 @@ class Classifier(BaseModel):
         ]
 
     def save(self, path: Path) -> None:
-        write_text(path, json.dumps({"format": FORMAT, **self.model_dump()}, indent=2) + "\n")
+        write_text(path, json.dumps({"format": FORMAT, **self.model_dump()}) + "\n")
 
 
 def load_classifier(path: Path | None = None) -> Classifier:
     """A model that `cefrlp cwi train` wrote; by default the bundled one."""
-    path = Path(path or _BUNDLED)
+    path = Path(path or BUNDLED)
     remedy = "Give a file that `cefrlp cwi train` wrote."
     check_file(path, 2**20)
     try:
@@ -87,5 +120,5 @@ def load_classifier(path: Path | None = None) -> Classifier:
         return Classifier.model_validate(stored)
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
+        where = ".".join(map(str, first["loc"])) or "hidden"
         raise InputError(path, f"{where!r} is wrong ({first['msg']}). {remedy}") from None

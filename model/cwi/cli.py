@@ -1,6 +1,5 @@
 """`cefrlp cwi`."""
 
-import sys
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +10,6 @@ from rich.console import Console
 
 from cefrlp.cli.common import JsonOption, SeedOption, print_json, print_table
 from cefrlp.errors import CefrlpError, InputError
-from cefrlp.files.text import decode_lines, read_text
 from cefrlp.progress import notice
 from cefrlp.records import Level
 
@@ -30,6 +28,12 @@ _Model = Annotated[
 _Corpus = Annotated[str | None, typer.Option(help="A prepared Wikipedia, for its baseline.")]
 _SimpleCorpus = Annotated[str | None, typer.Option(help="A prepared Simple Wikipedia, likewise.")]
 _Trials = Annotated[int, typer.Option(min=1, help="Random configurations for native and native1.")]
+_SHARES = {name: name for name in ("accuracy", "recall", "precision")} | {"F": "f_score"}
+_MEASURES = {
+    "cwi-2016": _SHARES | {"G": "g_score", "AUC": "auc"},
+    "cwi-2018": _SHARES | {"macro F1": "macro_f1", "AUC": "auc"},
+    "complex": {"Pearson": "pearson", "Spearman": "spearman", "mean error": "mean_absolute_error"},
+}
 
 
 class Embedding(StrEnum):
@@ -42,7 +46,10 @@ def tag(
     text: Annotated[str, typer.Argument(help="A text, a text file, or - for standard input.")],
     suggest: Annotated[bool, typer.Option("--suggest", help="Offer simpler substitutes.")] = False,
     max_level: Annotated[
-        Level | None, typer.Option(case_sensitive=False, help="The substitutes' highest level.")
+        Level | None,
+        typer.Option(
+            case_sensitive=False, help="Mark the words above this level, as simplify does."
+        ),
     ] = None,
     ranker: Annotated[str | None, typer.Option(help="Orders substitutes, as in `suggest`.")] = None,
     threshold: Annotated[
@@ -55,27 +62,35 @@ def tag(
     """Mark the hard words of a text, with probability and level.
 
     The probability is that of one non-native reader finding the word hard. The default threshold
-    misses few hard words; --threshold 0.2 marks only the hardest.
+    misses few hard words; --threshold 0.2 marks only the hardest. With --max-level, the level
+    decides what is marked, and --suggest offers only what simplify would trust.
 
     Example: cefrlp cwi tag "The serfs rebuffed the lavish offer." --suggest
     """
-    from .classifier import load_classifier
-    from .tagging import marked, tag_text, with_substitutes
+    from cefrlp.simplification.texts import text_of
 
-    if (max_level or ranker) and not suggest:
-        raise CefrlpError("--max-level and --ranker are for substitutes; add --suggest.")
-    classifier, text = load_classifier(model), _text_of(text)
-    least = classifier.threshold if threshold is None else threshold
-    words = tag_text(text, classifier, threshold=least)
-    if suggest:
-        words = with_substitutes(text, words, classifier, max_level=max_level, ranker=ranker)
+    from .classifier import load_classifier
+    from .tagging import above_level, marked, tag_text, with_substitutes
+
+    if ranker and not suggest:
+        raise CefrlpError("--ranker is for substitutes; add --suggest.")
+    classifier, text = load_classifier(model), text_of(text)
+    least = (0 if max_level else classifier.threshold) if threshold is None else threshold
+    if max_level:
+        words = above_level(text, classifier, max_level, suggest=suggest, ranker=ranker)
+        words = [word for word in words if word.probability >= least]
+    else:
+        words = tag_text(text, classifier, threshold=least)
+        words = with_substitutes(text, words, classifier, ranker=ranker) if suggest else words
     if as_json:
         return print_json({"threshold": least, "words": words})
     console = Console(soft_wrap=True)
     brackets = console.no_color or console.color_system is None
     console.print(marked(text, words, brackets=brackets), end="\n\n")
     if not words:
-        return print(f"No word has a probability of {least:.3f} or more.")
+        above = f" above {max_level}" if max_level else ""
+        likely = f" with a probability of {least:.3f} or more" if least else ""
+        return print(f"No word{above}{likely} was found.")
     columns = ["word", "probability", "level", "simpler"][: 4 if suggest else 3]
     rows = (
         (
@@ -89,25 +104,14 @@ def tag(
     print_table(columns, dict.fromkeys(rows))
 
 
-def _text_of(argument: str) -> str:
-    if argument == "-":
-        return "".join(decode_lines(sys.stdin.buffer, "standard input"))
-    path = Path(argument)
-    try:
-        is_file = path.is_file()
-    except OSError:  # too long for a name
-        return argument
-    # A name that is mistyped must not be tagged as if it were the text.
-    named = path.suffix.lower() in (".txt", ".md", ".docx", ".pdf", ".html")
-    if is_file or (named and len(argument.split()) == 1):
-        return read_text(path)
-    return argument.encode(errors="replace").decode()
-
-
 @app.command("eval")
 def evaluate(
-    file: Annotated[
-        Path | None, typer.Argument(help="Rows in the task's format.", show_default="the test set")
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Files of one task, or a name: cwi-2018-dev, complex-trial.",
+            show_default="cwi-test",
+        ),
     ] = None,
     system: Annotated[
         list[str] | None, typer.Option(help="May be repeated.", show_default="default")
@@ -126,18 +130,20 @@ def evaluate(
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Score systems on SemEval-2016 Task 11, or on any file in its format.
+    """Score systems on SemEval-2016 Task 11, CWI 2018 or CompLex, or on files in their formats.
 
     Ours: default, and default:f with its threshold chosen for F. AI-KU's: nativeLin, native,
-    native1. Baselines: length, senses, ogden, wikipedia, simple-wiki.
+    native1. Baselines: frequency, length, senses, ogden, wikipedia, simple-wiki.
 
-    Example: cefrlp cwi eval --system default --system length
+    Example: cefrlp cwi eval cwi-2018-dev --system default --system frequency
     """
-    from .rows import gold, read_rows, task_rows
-    from .systems import GLOVE, SCODE, Evaluation
+    from .rows import Task, gold, named_rows
+    from .systems import Evaluation
+    from .vectors import GLOVE, SCODE
 
-    rows = read_rows(file) if file else task_rows("cwi-test")
-    results = Evaluation(
+    files = files or [Path("cwi-test")]
+    rows = [row for file in files for row in named_rows(file)]
+    evaluation = Evaluation(
         rows=rows,
         model=model,
         vectors=vectors or (GLOVE, SCODE),
@@ -145,29 +151,30 @@ def evaluate(
         simple_corpus=simple_corpus,
         trials=trials,
         seed=seed,
-    ).results(system or ["default"])
-    name, hard = str(file or "cwi-test"), int(gold(rows).sum())
-    if not hard:
+    )
+    results, task = evaluation.results(system or ["default"]), evaluation.task
+    name = ", ".join(map(str, files))
+    hard = None if task is Task.COMPLEX else int(gold(rows).sum())
+    if hard == 0:
         notice("No row is labelled complex, so recall, F and G count as 0.")
     if as_json:
-        return print_json({"dataset": name, "rows": len(rows), "complex": hard, "results": results})
+        about = {"dataset": name, "task": task, "rows": len(rows), "complex": hard}
+        return print_json(about | {"results": results})
+    columns = {"system": "system", **_MEASURES[task], "fitted on": "fitted_on"}
     print_table(
-        ["system", "accuracy", "recall", "precision", "F", "G", "fitted on"],
-        [
-            (r.system, r.accuracy, r.recall, r.precision, r.f_score, r.g_score, r.fitted_on)
-            for r in results
-        ],
-        f"{name}: {len(rows):,} rows, {hard:,} complex",
+        list(columns),
+        ([getattr(result, field) for field in columns.values()] for result in results),
+        f"{name}: {len(rows):,} rows" + ("" if hard is None else f", {hard:,} complex"),
     )
 
 
 @app.command()
 def train(
-    file: Annotated[
-        Path | None,
+    files: Annotated[
+        list[Path] | None,
         typer.Argument(
-            help="Rows in the task's format, with a label from each annotator.",
-            show_default="the training set's 20 labels",
+            help="Labelled rows in any of the three tasks' formats, or a published split's name.",
+            show_default="the three training sets",
         ),
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model's file.")] = Path(
@@ -182,12 +189,14 @@ def train(
 
     Example: cefrlp cwi train --output cwi-model.json
     """
-    from .fitting import fit_classifier
-    from .rows import read_rows, task_rows
+    from .fitting import TRAINING, fit_classifier
+    from .rows import named_rows
 
-    _check_output(output, file)
-    rows = read_rows(file) if file else task_rows("cwi-train-labels")
-    name = file.name if file else "cwi-train-labels"
+    files = files or list(map(Path, TRAINING))
+    for file in files:
+        _check_output(output, file)
+    rows = [row for file in files for row in named_rows(file)]
+    name = ", ".join(file.name for file in files)
     classifier, held_out = fit_classifier(rows, fitted_on=name, seed=seed)
     classifier.save(output)
     if as_json:
@@ -198,7 +207,7 @@ def train(
             ("G", held_out.threshold, held_out.g_score),
             ("F", held_out.f_threshold, held_out.f_score),
         ],
-        f"Cross-validated on the single labels of {len(rows):,} rows (AUC {held_out.auc:.3f})",
+        f"Cross-validated on the single labels of {held_out.task} (AUC {held_out.auc:.3f})",
     )
     print_table(["predicted", "observed"], held_out.calibration, "\nCalibration, by fifths")
     print(f"\nWrote {output}. Use it with: cefrlp cwi eval --model {output}")
@@ -279,7 +288,8 @@ def reproduce(
     from .experiments import TITLES, Experiments, differences
     from .plot import check_plot_name, plot_learning_curve
     from .rows import task_rows
-    from .systems import GLOVE, SCODE, Evaluation
+    from .systems import Evaluation
+    from .vectors import GLOVE, SCODE
 
     check_plot_name(plot)
     for name in filter(None, (corpus, simple_corpus)):

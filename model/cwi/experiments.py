@@ -12,8 +12,8 @@ from cefrlp.progress import notice
 from .aiku import NATIVE_PERCENTILE, AiKu, linear_grid
 from .rows import Row, gold, sentence_numbers
 from .scores import score
-from .systems import GLOVE, SCODE, Evaluation
-from .vectors import Vectors, random_vectors
+from .systems import Evaluation
+from .vectors import GLOVE, SCODE, Vectors, random_vectors
 
 TITLES = {
     2: "one embedding; cross-validated on the training set",

@@ -1,36 +1,55 @@
 """Fits our system, and chooses its thresholds, from training rows alone.
 
-The task's training words count as complex if any of 20 people said so, its test words if one
+SemEval-2016's training words count as complex if any of 20 people said so, its test words if one
 person did. Fitting to the separate labels makes probabilities and thresholds those of one reader.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, roc_auc_score
-from sklearn.preprocessing import StandardScaler
+from numpy.typing import NDArray
 
-from .classifier import Classifier
-from .features import FEATURES, feature_matrix, plain
+from cefrlp.progress import track
+
+from .classifier import Classifier, Output
+from .features import FEATURES, VECTORS, feature_matrix, plain
 from .folds import grouped_folds
-from .rows import Row
-from .scores import Floats, best_threshold, score
+from .network import Examples, Network, fit_network
+from .rows import Row, Task, gold
+from .scores import Floats, auc, best_threshold, score
 
-_C = 0.2
-_TOLERANCE = 0.005  # of G or F: well inside the noise of 2,237 rows
+TRAINING = ("cwi-train-labels", "cwi-2018-train", "complex-train")
+UNITS = 24
+
+
+class _Worth(NamedTuple):
+    """What a task counts for in the shared output, and in its own."""
+
+    shared: float
+    own: float
+
+
+# Labels that vary little give little loss, so their tasks need more weight.
+_WORTH = {Task.CWI_2016: _Worth(3, 0), Task.CWI_2018: _Worth(0.3, 1), Task.COMPLEX: _Worth(4, 5)}
+_PENALTIES = (1e-2, 2e-4)  # for 10,000 distinct words; fewer need more
+_VECTOR_SCALE = 0.3
+_REPEATS = 0.7  # a word's weight is this power of the number of its rows
+_SHARE = 0.3  # of a label of CWI 2018; the rest is whether anyone marked the word
+_TOLERANCE = 0.005  # of a measure: well inside the noise of 2,237 rows
 _DIGITS = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Validation:
-    """Held-out figures over single labels. G and F are each at their own threshold.
+    """Held-out figures over the single labels of `task`. G and F are each at their own threshold.
 
     `calibration` has, for each fifth of the rows by probability, the mean probability and the
     share of labels that say complex.
     """
 
+    task: Task
     g_score: float
     f_score: float
     threshold: float
@@ -43,55 +62,98 @@ class Validation:
 def fit_classifier(
     rows: Sequence[Row], *, fitted_on: str, seed: int = 0
 ) -> tuple[Classifier, Validation]:
-    features = feature_matrix(row.word for row in rows)
-    validation = cross_validate(rows, features, seed=seed)
-    weights, intercept = _regress(features, _shares(rows))
+    tasks, of_row = tasks_of(rows), np.array([row.task for row in rows])
+    held_out, shares = cross_validate(rows, seed=seed), np.array([row.share for row in rows])
+    first = of_row == tasks[0]
+    validation = _validation(tasks[0], shares[first], held_out[first, 0])
+    network, own = fit(rows, seed=seed), {}
+    for column, task in enumerate(tasks, 1):
+        if _WORTH[task].own:
+            threshold, some = 0.5, of_row == task
+            if task is Task.CWI_2018:
+                labels, values = gold(rows)[some], held_out[some, column]
+                threshold = best_threshold(labels, values, "macro_f1", tolerance=_TOLERANCE)
+            own[task.value] = Output(**_output(network, column, threshold))
     classifier = Classifier(
         fitted_on=fitted_on,
-        weights=dict(zip(FEATURES, weights.round(_DIGITS).tolist(), strict=True)),
-        intercept=round(intercept, _DIGITS),
-        threshold=round(validation.threshold, _DIGITS),
         f_threshold=round(validation.f_threshold, _DIGITS),
+        hidden=network.hidden.T.round(_DIGITS).tolist(),
+        tasks=own,
+        **_output(network, 0, validation.threshold),
     )
     return classifier, validation
 
 
-def cross_validate(rows: Sequence[Row], features: Floats, *, seed: int = 0) -> Validation:
-    """Folds are grouped by word, since the features are the word's and new text has new words."""
-    shares, held_out = _shares(rows), np.zeros(len(rows))
-    for fitted, held in grouped_folds(np.array([plain(row.word) for row in rows]), shares, seed):
-        weights, intercept = _regress(features[fitted], shares[fitted])
-        held_out[held] = np.exp(-np.logaddexp(0, -features[held] @ weights - intercept))
-    for_g = best_threshold(shares, held_out, "g", tolerance=_TOLERANCE)
-    for_f = best_threshold(shares, held_out, "f", tolerance=_TOLERANCE)
-    labels, counts = _as_labels(shares)
-    twice = np.tile(held_out, 2)
-    fifths = np.array_split(np.argsort(held_out, kind="stable"), 5)
+def tasks_of(rows: Sequence[Row]) -> list[Task]:
+    """In the order of the network's own outputs. The first sets the shared output's scale."""
+    return sorted({row.task for row in rows}, key=list(Task).index)
+
+
+def fit(
+    rows: Sequence[Row], *, features: Collection[str] = FEATURES, units: int = UNITS, seed: int = 0
+) -> Network:
+    examples = _examples(rows)
+    scales = np.array([(n in features) * (_VECTOR_SCALE if n in VECTORS else 1) for n in FEATURES])
+    shared, other = np.array(_PENALTIES) * (10_000 / len(examples.labels)) ** 0.5
+    return fit_network(examples, scales, units=units, penalties=(shared, other), seed=seed)
+
+
+def cross_validate(rows: Sequence[Row], *, seed: int = 0) -> Floats:
+    """Each row's outputs, from a network that has not seen its word: new text has new words."""
+    words, shares = np.array([plain(row.word) for row in rows]), np.array([r.share for r in rows])
+    tasks, held_out = tasks_of(rows), np.zeros((len(rows), 1 + len(Task)))
+    for fitted, held in track(grouped_folds(words, shares, seed), "Cross-validating"):
+        seen = [rows[n] for n in fitted]
+        columns = [0, *(1 + tasks.index(task) for task in tasks_of(seen))]
+        features = feature_matrix(rows[n].word for n in held)
+        held_out[np.ix_(held, columns)] = fit(seen, seed=seed).probabilities(features)
+    return held_out
+
+
+def _examples(rows: Sequence[Row]) -> Examples:
+    """One for each distinct word of each task."""
+    tasks = tasks_of(rows)
+    labels: dict[tuple[int, str], list[float]] = {}
+    for row in rows:
+        label = row.share
+        if row.task is Task.CWI_2018:
+            label = _SHARE * label + (1 - _SHARE) * any(row.labels)
+        labels.setdefault((tasks.index(row.task), row.word), []).append(label)
+    numbers: NDArray[np.intp] = np.array([number for number, _ in labels])
+    weights = np.array(list(map(len, labels.values()))) ** _REPEATS
+    weights /= np.bincount(numbers, weights)[numbers]
+    shared, own = np.array([_WORTH[task] for task in tasks])[numbers].T * weights
+    return Examples(
+        features=feature_matrix(word for _, word in labels),
+        tasks=numbers,
+        labels=np.array([sum(each) / len(each) for each in labels.values()]),
+        shared_weights=shared,
+        own_weights=own,
+    )
+
+
+def _validation(task: Task, shares: Floats, held_out: Floats) -> Validation:
+    for_g = best_threshold(shares, held_out, "g_score", tolerance=_TOLERANCE)
+    for_f = best_threshold(shares, held_out, "f_score", tolerance=_TOLERANCE)
+    fifths = filter(len, np.array_split(np.argsort(held_out, kind="stable"), 5))
+    sure = held_out.clip(1e-9, 1 - 1e-9)
     return Validation(
+        task=task,
         g_score=score(shares, held_out >= for_g).g_score,
         f_score=score(shares, held_out >= for_f).f_score,
         threshold=for_g,
         f_threshold=for_f,
-        auc=float(roc_auc_score(labels, twice, sample_weight=counts)),
-        log_loss=float(log_loss(labels, twice, sample_weight=counts)),
+        auc=auc(shares, held_out) or 0,
+        log_loss=float(-np.mean(shares * np.log(sure) + (1 - shares) * np.log(1 - sure))),
         calibration=[(float(held_out[part].mean()), float(shares[part].mean())) for part in fifths],
     )
 
 
-def _shares(rows: Sequence[Row]) -> Floats:
-    return np.array([sum(row.labels) / len(row.labels) for row in rows])
-
-
-def _as_labels(shares: Floats) -> tuple[Floats, Floats]:
-    """Each row once as complex and once as simple, weighted by the share who said so."""
-    return np.repeat([1.0, 0.0], len(shares)), np.concatenate([shares, 1 - shares])
-
-
-def _regress(features: Floats, shares: Floats) -> tuple[Floats, float]:
-    """Weights and intercept for the features as they are; they are scaled only for the fit."""
-    scaler = StandardScaler().fit(features)
-    labels, counts = _as_labels(shares)
-    model = LogisticRegression(C=_C, solver="newton-cholesky", tol=1e-8)
-    model.fit(np.tile(scaler.transform(features), (2, 1)), labels, sample_weight=counts)
-    weights = model.coef_[0] / scaler.scale_
-    return weights, float(model.intercept_[0] - weights @ scaler.mean_)
+def _output(network: Network, column: int, threshold: float) -> dict[str, Any]:
+    *weights, intercept = network.outputs[:, column].round(_DIGITS).tolist()
+    return {
+        "weights": dict(zip(FEATURES, weights, strict=False)),
+        "units": weights[len(FEATURES) :],
+        "intercept": intercept,
+        "threshold": round(threshold, _DIGITS),
+    }

@@ -1,10 +1,15 @@
-"""SemEval-2016 Task 11's format: sentence, word, index, and a label from each annotator."""
+"""Labelled words in the formats of three shared tasks, each told from a file's first row.
+
+SemEval-2016 Task 11 has a sentence, a word, its index, and a label from each annotator. CWI 2018
+has character offsets, phrases too, and counts of annotators. CompLex has a complexity from 0 to 1.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -12,26 +17,65 @@ from numpy.typing import NDArray
 
 from cefrlp import limits
 from cefrlp.errors import InputError
-from cefrlp.files.tables import read_table
+from cefrlp.files import tables
+from cefrlp.progress import notice
 from cefrlp.resources import fetch
 
 _COLUMNS = ("sentence", "word", "index", "label")
 _FORMAT = "Each line needs a sentence, a word, its index and a label, with tabs between them."
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,9})")
 _LABEL = re.compile(r"(1|true)|0|false", re.IGNORECASE)
+_CWI_2018 = (
+    "id", "sentence", "start", "end", "word", "natives", "non-natives",
+    "natives who marked it", "non-natives who marked it", "label", "share",
+)  # fmt: skip
+_MOST_ANNOTATORS = 1000
+_UNLABELLED = "A test file without its labels cannot be scored; give the one with them."
+
+
+class Task(StrEnum):
+    CWI_2016 = "cwi-2016"
+    CWI_2018 = "cwi-2018"
+    COMPLEX = "complex"
+
+
+_GENRES = ("news", "wikinews", "wikipedia")
+# The published splits, as names of resources.
+SPLITS = {
+    "cwi-train": ("cwi-train",),
+    "cwi-train-labels": ("cwi-train-labels",),
+    "cwi-test": ("cwi-test",),
+    **{
+        f"cwi-2018-{split}": tuple(f"cwi-2018-{genre}-{split}" for genre in _GENRES)
+        for split in ("train", "dev")
+    },
+    "complex-train": ("complex-train",),
+    "complex-trial": ("complex-trial",),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
-    """`tokens[index]`, and for each annotator whether they found it complex."""
+    """`length` tokens from `tokens[index]`, and for each annotator whether they were complex.
+
+    A row of CompLex has a `complexity`, and no labels.
+    """
 
     tokens: tuple[str, ...]
     index: int
     labels: tuple[bool, ...]
+    length: int = 1
+    complexity: float = 0
+    task: Task = Task.CWI_2016
 
     @property
     def word(self) -> str:
-        return self.tokens[self.index]
+        return " ".join(self.tokens[self.index : self.index + self.length])
+
+    @property
+    def share(self) -> float:
+        """The share of annotators who found it complex, or CompLex's complexity."""
+        return sum(self.labels) / len(self.labels) if self.labels else self.complexity
 
 
 def gold(rows: Sequence[Row]) -> NDArray[np.bool_]:
@@ -45,37 +89,126 @@ def sentence_numbers(rows: Sequence[Row]) -> NDArray[np.int64]:
     return np.array([numbers.setdefault(row.tokens, len(numbers)) for row in rows])
 
 
-def task_rows(resource: str) -> list[Row]:
-    """One of the task's own files: `cwi-train`, `cwi-train-labels` or `cwi-test`."""
-    return read_rows(fetch(resource))
+def task_rows(split: str) -> list[Row]:
+    """One of the published `SPLITS`."""
+    return [row for resource in SPLITS[split] for row in read_rows(fetch(resource))]
+
+
+def named_rows(name: Path) -> list[Row]:
+    """A file's rows, or those of one of the `SPLITS`."""
+    return task_rows(str(name)) if str(name) in SPLITS and not name.is_file() else read_rows(name)
 
 
 def read_rows(path: Path) -> list[Row]:
-    """A file in the task's format, bare or zipped, or a table with `_COLUMNS` as its header."""
-    rows: list[Row] = []
-    for record in read_table(path, _COLUMNS, headerless=True):
-        further = [name for name in record.cells if re.fullmatch(r"label_?\d+", name)]
-        numbers = map(record.id, ("index", "label", *further))
+    """A file in a task's format, bare or zipped, or a table with `_COLUMNS` as its header."""
+    records = tables.read_table(path, _COLUMNS, headerless=True)
+    if not (first := next(records, None)):
+        raise InputError(path, f"there are no rows. {_FORMAT}")
+    header = [tables.column_name(cell) for cell in first.raw]
+    is_complex = {"sentence", "token"} <= set(header) and "index" not in header
+    is_2018 = _is_of_2018(header)
+    rows, elsewhere = [], []
+    for record in records if is_complex else chain([first], records):
         try:
-            rows.append(_parse_cells([record["sentence"], record["word"], *numbers]))
+            if is_complex:
+                row = _of_complex(_named(header, record))
+            else:
+                row = _of_2018(_named(_CWI_2018, record)) if is_2018 else _of_2016(record)
         except ValueError as problem:
             raise record.error(str(problem)) from None
+        rows.append(row)
+        if row.task is not Task.CWI_2016 and len(row.tokens) == row.length:
+            elsewhere.append(record.line)
     if not rows:
-        raise InputError(path, f"there are no rows. {_FORMAT}")
+        raise InputError(path, "there are no rows under its header.")
+    if elsewhere:
+        lines = f"line {elsewhere[0]}" + (
+            f" and {len(elsewhere) - 1:,} more" * (len(elsewhere) > 1)
+        )
+        notice(f"{path}, {lines}: the word has no sentence around it, and is read alone.")
     return rows
 
 
-def _parse_cells(cells: list[str]) -> Row:
+def _is_of_2018(cells: Sequence[str]) -> bool:
+    """Its third and fourth cells are offsets, and its fifth is a word, where 2016 has labels."""
+    offsets = len(cells) >= 7 and all(map(_WHOLE_NUMBER.fullmatch, cells[2:4]))
+    return offsets and not all(_LABEL.fullmatch(tables.plain_whole(c) or "0") for c in cells[3:5])
+
+
+def _named(columns: Sequence[str], record: tables.Row) -> tables.Row:
+    cells = dict(zip(columns, map(str.strip, record.raw), strict=False))
+    return tables.Row(record.file, record.line, cells)
+
+
+def _of_complex(record: tables.Row) -> Row:
+    if not record["complexity"]:
+        raise ValueError(f"this row has no complexity. {_UNLABELLED}")
+    if not 0 <= (complexity := record.number("complexity")) <= 1:
+        raise ValueError(f"the complexity is {complexity:g}; it must be from 0 to 1.")
+    tokens, index, length = _located(record["sentence"], record["token"], 0)
+    return Row(
+        tokens=tokens,
+        index=index,
+        length=length,
+        labels=(),
+        complexity=complexity,
+        task=Task.COMPLEX,
+    )
+
+
+def _of_2018(record: tables.Row) -> Row:
+    def count(column: str) -> int:
+        if not _WHOLE_NUMBER.fullmatch(cell := record.id(column)):
+            raise ValueError(f"{column} is {cell[:40]!r}; it must be a whole number from 0.")
+        return int(cell)
+
+    if not record["label"]:
+        raise ValueError(f"this row of CWI 2018 has no label. {_UNLABELLED}")
+    asked, marked = (sum(map(count, columns)) for columns in (_CWI_2018[5:7], _CWI_2018[7:9]))
+    if not max(marked, 1) <= asked <= _MOST_ANNOTATORS:
+        raise ValueError(f"{marked} of {asked} annotators marked the word, which cannot be.")
+    if _label(record.id("label")) != bool(marked):
+        raise ValueError(f"the label is {record['label']}, but {marked} annotators marked it.")
+    tokens, index, length = _located(record["sentence"], record["word"], count("start"))
+    labels = (True,) * marked + (False,) * (asked - marked)
+    return Row(tokens=tokens, index=index, length=length, labels=labels, task=Task.CWI_2018)
+
+
+def _located(sentence: str, word: str, near: int) -> tuple[tuple[str, ...], int, int]:
+    """Tokens, and the index and length of the word's occurrence nearest to a character.
+
+    The published files are loose with offsets and apostrophes, so no row is lost to either.
+    """
+    if not (words := word.split()):
+        raise ValueError("this row has no word.")
+    _check_length(sentence)
+    pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(part)) for part in words)
+    found = min(
+        re.finditer(pattern, sentence, re.IGNORECASE),
+        key=lambda it: (sentence[it.end() :][:1].isalpha(), abs(it.start() - near)),
+        default=None,
+    )
+    before, after = (sentence[: found.start()], sentence[found.end() :]) if found else ("", "")
+    return (*_tokens(before), *words, *after.split()), len(_tokens(before)), len(words)
+
+
+def _check_length(sentence: str) -> None:
+    if len(sentence) > limits.SENTENCE_CHARACTERS:
+        raise ValueError(
+            f"the sentence is over the limit of {limits.SENTENCE_CHARACTERS:,} characters."
+        )
+
+
+def _of_2016(record: tables.Row) -> Row:
+    further = [name for name in record.cells if re.fullmatch(r"label_?\d+", name)]
+    cells = [record["sentence"], record["word"], *map(record.id, ("index", "label", *further))]
     while cells and not cells[-1]:
         cells.pop()
     for column, cell in zip_longest(_COLUMNS, cells[: len(_COLUMNS)]):
         if not cell:
             raise ValueError(f"this row has no {column}. {_FORMAT}")
     sentence, word, position, *labels = cells
-    if len(sentence) > limits.SENTENCE_CHARACTERS:
-        raise ValueError(
-            f"the sentence is over the limit of {limits.SENTENCE_CHARACTERS:,} characters."
-        )
+    _check_length(sentence)
     if not (number := _WHOLE_NUMBER.fullmatch(position)):
         raise ValueError(f"the index is {position[:40]!r}; it must be a whole number from 0.")
     tokens, index = _tokens(sentence), int(number[1])

@@ -2,39 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cefrlp.errors import CefrlpError
 
 from ..corpus.prepared import PreparedCorpus
-from .baselines import Hardness, by_threshold, few_senses, improbability, outside_ogden
-from .classifier import load_classifier
-from .rows import Row, gold, task_rows
-from .scores import Scores, score
-from .vectors import Vectors, read_vectors
+from .baselines import few_senses, improbability, outside_ogden, rarity
+from .classifier import Classifier, load_classifier
+from .rows import Row, Task, gold, task_rows
+from .scores import Correlations, Floats, Measure, Scores, auc, best_threshold, correlations, score
+from .vectors import GLOVE, SCODE, Vectors, read_vectors
 
 if TYPE_CHECKING:
     from .aiku import AiKu, Configuration
 
 OURS = ("default", "default:f")
 AI_KU = ("nativeLin", "native", "native1")
-BASELINES = ("length", "senses", "ogden", "wikipedia", "simple-wiki")
+BASELINES = ("frequency", "length", "senses", "ogden", "wikipedia", "simple-wiki")
 SYSTEMS = (*OURS, *AI_KU, *BASELINES)
-GLOVE = Path(__file__).with_name("stored") / "glove-50.txt.xz"
-SCODE = Path(__file__).with_name("stored") / "scode-50.txt.xz"
+_TRAINING = {
+    Task.CWI_2016: "cwi-train",
+    Task.CWI_2018: "cwi-2018-train",
+    Task.COMPLEX: "complex-train",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result(Scores):
     system: str
     fitted_on: str
+    auc: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ComplexityResult(Correlations):
+    system: str
+    fitted_on: str
+    mean_absolute_error: float | None  # a baseline's values are on another scale
 
 
 @dataclass(kw_only=True)
@@ -56,8 +66,15 @@ class Evaluation:
     _searches: dict[str, tuple[Configuration, float]] = field(default_factory=dict, init=False)
 
     @cached_property
+    def task(self) -> Task:
+        if len(tasks := {row.task for row in self.rows}) > 1:
+            names = " and ".join(sorted(tasks))
+            raise CefrlpError(f"These rows are of {names}, which have other measures; give one.")
+        return tasks.pop()
+
+    @cached_property
     def training(self) -> list[Row]:
-        return task_rows("cwi-train")
+        return task_rows(_TRAINING[self.task])
 
     @cached_property
     def words(self) -> set[str]:
@@ -74,26 +91,66 @@ class Evaluation:
             self._read[path] = read_vectors(path, self.words)
         return self._read[path]
 
-    def results(self, systems: Sequence[str]) -> list[Result]:
+    def results(self, systems: Sequence[str]) -> list[Result | ComplexityResult]:
         """Names and corpora are checked before any system is fitted."""
         names = list(dict.fromkeys(map(_known, systems)))
         for name in {"wikipedia", "simple-wiki"}.intersection(names):
             self._corpus(name)
-        return [self.result(name) for name in names]
+        if self.task is not Task.CWI_2016 and (svms := [n for n in names if n in AI_KU]):
+            raise CefrlpError(f"{svms[0]} reads only SemEval-2016 Task 11's format.")
+        scored = self._complexity_result if self.task is Task.COMPLEX else self.result
+        return [scored(name) for name in names]
 
     def result(self, system: str) -> Result:
-        system = _known(system)
-        fitted_on = "nothing" if system == "ogden" else "cwi-train"
-        if system in OURS:
-            classifier = load_classifier(self.model)
-            threshold = classifier.threshold if system == "default" else classifier.f_threshold
-            marks = classifier.word_probabilities(row.word for row in self.rows) >= threshold
-            fitted_on = classifier.fitted_on
-        elif system in AI_KU:
+        system, labels, values = _known(system), gold(self.rows), None
+        fitted_on = "nothing" if system == "ogden" else _TRAINING[self.task]
+        if system in AI_KU:
             marks = self._machine(system).classify(self.training, self.rows, self.search(system)[0])
         else:
-            marks = self._baseline(system)
-        return Result(system=system, fitted_on=fitted_on, **asdict(score(gold(self.rows), marks)))
+            values = self._values(system, self.rows)
+            marks = values >= self._threshold(system)
+        return Result(
+            system=system,
+            fitted_on=self._classifier.fitted_on if system in OURS else fitted_on,
+            auc=None if values is None else auc(labels, values),
+            **asdict(score(labels, marks)),
+        )
+
+    def _complexity_result(self, system: str) -> ComplexityResult:
+        values, shares = self._values(system, self.rows), [row.share for row in self.rows]
+        return ComplexityResult(
+            system=system,
+            fitted_on=self._classifier.fitted_on if system in OURS else "nothing",
+            mean_absolute_error=float(np.abs(values - shares).mean()) if system in OURS else None,
+            **asdict(correlations(shares, values)),
+        )
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return load_classifier(self.model)
+
+    def _values(self, system: str, rows: Sequence[Row]) -> Floats:
+        words = [row.word for row in rows]
+        if system in OURS:
+            return self._classifier.word_probabilities(words, task=self.task)
+        if system == "ogden":
+            return outside_ogden(rows).astype(float)
+        plain: dict[str, Callable[[str], float]]
+        plain = {"frequency": rarity, "length": len, "senses": few_senses}
+        return np.array(
+            [*map(cache(plain.get(system) or improbability(self._corpus(system))), words)]
+        )
+
+    def _threshold(self, system: str) -> float:
+        """A baseline's is the best on the task's training set, by the task's measure."""
+        if system == "ogden":
+            return 1
+        if system not in OURS:
+            measure: Measure = "g_score" if self.task is Task.CWI_2016 else "macro_f1"
+            return best_threshold(gold(self.training), self._values(system, self.training), measure)
+        if own := self._classifier.tasks.get(self.task):
+            return own.threshold
+        return self._classifier.threshold if system == "default" else self._classifier.f_threshold
 
     def search(self, system: str) -> tuple[Configuration, float]:
         """One of AI-KU's systems' best configuration, and its cross-validated G."""
@@ -112,13 +169,6 @@ class Evaluation:
         from .aiku import AiKu  # not at the top: scikit-learn takes seconds to import
 
         return AiKu(self.embeddings, neighbours=1 if system == "native1" else 0)
-
-    def _baseline(self, system: str) -> NDArray[np.bool_]:
-        if system == "ogden":
-            return outside_ogden(self.rows)
-        plain: dict[str, Hardness] = {"length": len, "senses": few_senses}
-        hardness = plain.get(system) or improbability(self._corpus(system))
-        return by_threshold(hardness, self.training, self.rows)
 
     def _corpus(self, system: str) -> PreparedCorpus:
         name, flag = {

@@ -3,19 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rich.text import Text
 
-from cefrlp.errors import CefrlpError
-from cefrlp.progress import notice, track
+from cefrlp.progress import notice
 from cefrlp.records import Level
 
 from .classifier import Classifier
 from .features import easiest_level, plain
 
 _SUBSTITUTES = 3
-_CONTEXT = 300  # characters either side, where no sentence ends sooner
-_SENTENCE_END = re.compile(r"[.!?]['\"”’)]*\s|\n\s*\n")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -52,51 +50,73 @@ def tag_text(
     ]
 
 
-def with_substitutes(
+def above_level(
     text: str,
-    words: Sequence[TaggedWord],
     classifier: Classifier,
+    max_level: Level,
     *,
-    max_level: Level | None = None,
+    suggest: bool = False,
     ranker: str | None = None,
 ) -> list[TaggedWord]:
+    """The words that `simplify` marks, and with `suggest`, the substitutes that it would trust."""
+    from cefrlp.simplification.simplifying import marked_words, simplify
+
+    found: list[tuple[int, int, Level, tuple[Simpler, ...]]] = []
+    if suggest:
+        simplified = simplify(text, max_level, ranker=ranker)
+        if simplified.note:
+            notice(simplified.note)
+        changes = {change.start: change for change in simplified.changes}
+        for word in simplified.words:
+            trusted = [o for o in word.options if (o.chance or 0) >= simplified.threshold]
+            simpler = [Simpler(word=option.word, level=option.level) for option in trusted]
+            if change := changes.get(word.start):
+                simpler.insert(0, Simpler(word=change.substitute, level=change.substitute_level))
+            best = tuple(dict.fromkeys(simpler))[:_SUBSTITUTES]
+            found.append((word.start, word.end, word.level, best))
+    else:
+        found = [(*mark.span, mark.level, ()) for mark in marked_words(text, max_level)]
+    chances = classifier.word_probabilities(plain(text[start:end]) for start, end, *_ in found)
+    return [
+        TaggedWord(
+            word=text[start:end],
+            start=start,
+            end=end,
+            probability=round(float(chance), 4),
+            level=level,
+            substitutes=substitutes,
+        )
+        for (start, end, level, substitutes), chance in zip(found, chances, strict=True)
+    ]
+
+
+def with_substitutes(
+    text: str, words: Sequence[TaggedWord], classifier: Classifier, *, ranker: str | None = None
+) -> list[TaggedWord]:
     """Each word with the substitutes that fit its sentence best, of those that are simpler:
-    less likely to be hard, of a lower level than the word, and not above `max_level`."""
-    from cefrlp.lexicon.tagging import target_in
-    from cefrlp.suggesting import suggest
+    less likely to be hard, and of a lower level than the word."""
+    from cefrlp.simplification.simplifying import marked_words
+    from cefrlp.suggesting import Suggester
 
-    offered, notes = [], set()
-    for word in track(words, "Suggesting"):
-        before, after = _sentence_around(text, word)
-        spelled = plain(word.word)
-        earlier = re.findall(rf"(?<![\w-]){re.escape(spelled)}(?![\w-])", before.lower())
-        written = spelled.capitalize() if word.word.istitle() else spelled
-        sentence, occurrence = " ".join(f"{before}{written}{after}".split()), len(earlier) + 1
-        try:
-            target_in(sentence, spelled, occurrence)
-        except CefrlpError:  # to the tagger it is no content word, so it has no substitutes
-            offered.append(word)
+    marks = {mark.span[0]: mark for mark in marked_words(text, Level.A1)}
+    hard = [(word, marks[word.start]) for word in words if word.start in marks]
+    suggester, offered, notes = Suggester(ranker=ranker), {}, set()
+    for highest, level in pairwise(Level):
+        if not (some := [(word, mark) for word, mark in hard if mark.level is level]):
             continue
-        lower = [level for level in Level if level < (word.level or Level.C2)] or [Level.A1]
-        highest = min(lower[-1], max_level or Level.C2)
-        found = suggest(sentence, spelled, occurrence=occurrence, max_level=highest, ranker=ranker)
-        if found.substitutes and found.note and found.note not in notes:
-            notes.add(found.note)
-            notice(found.note)
-        chances = classifier.word_probabilities(other.word for other in found.substitutes)
-        simpler = [
-            Simpler(word=other.word, level=other.level)
-            for other, chance in zip(found.substitutes, chances, strict=True)
-            if chance < word.probability
-        ]
-        offered.append(replace(word, substitutes=tuple(simpler[:_SUBSTITUTES])))
-    return offered
-
-
-def _sentence_around(text: str, word: TaggedWord) -> tuple[str, str]:
-    before = _SENTENCE_END.split(text[max(word.start - _CONTEXT, 0) : word.start])[-1]
-    after = text[word.end : word.end + _CONTEXT]
-    return before, after[: end.end()] if (end := _SENTENCE_END.search(after)) else after
+        found = suggester.suggest([mark.target for _, mark in some], max_level=highest)
+        for (word, _), each in zip(some, found, strict=True):
+            notes |= {each.note} if each.substitutes and each.note else set()
+            chances = classifier.word_probabilities(plain(s.word) for s in each.substitutes)
+            simpler = [
+                Simpler(word=other.word, level=other.level)
+                for other, chance in zip(each.substitutes, chances, strict=True)
+                if chance < word.probability
+            ]
+            offered[word] = replace(word, level=level, substitutes=tuple(simpler[:_SUBSTITUTES]))
+    for note in notes:
+        notice(note)
+    return [offered.get(word, word) for word in words]
 
 
 def marked(text: str, words: Sequence[TaggedWord], *, brackets: bool) -> Text:

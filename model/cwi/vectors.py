@@ -15,6 +15,8 @@ from ..vector_files import read_vector_file, write_vector_file
 from .scores import Floats
 
 UNKNOWN = "<unk>"
+GLOVE = Path(__file__).with_name("stored") / "glove-50.txt.xz"
+SCODE = Path(__file__).with_name("stored") / "scode-50.txt.xz"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,17 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from cefrlp import plugins
 from cefrlp.errors import InputError
+from cefrlp.model.cwi import network
 from cefrlp.model.cwi.classifier import load_classifier
 from cefrlp.model.cwi.features import easiest_level
+from cefrlp.model.cwi.rows import task_rows
+from cefrlp.model.cwi.scores import correlations
+from cefrlp.model.recipes import complex_words
 from cefrlp.records import Level, Pos, Target
 
 FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "format1" / "cwi-model.json"
@@ -34,13 +39,22 @@ def test_a_model_of_format_1_opens():
     assert load_classifier(FORMAT_1).word_probabilities(["four"]).tolist() == [0.5]
 
 
+def test_a_trained_model_of_format_1_gives_what_it_gave(tmp_path):
+    trained = load_classifier(FORMAT_1.with_name("cwi-trained.json"))
+    trained.save(tmp_path / "again.json")
+    for model in (trained, load_classifier(tmp_path / "again.json")):
+        found = model.word_probabilities(["house", "Opulent", "well-known", "take off"])
+        assert found.tolist() == pytest.approx([0.0065, 0.2926, 0.0086, 0.005], abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "Upgrade cefrlp"),
+        ({"format": 3}, "Upgrade cefrlp"),
         ({"threshold": 7}, "'threshold' is wrong"),
         ({"intercept": float("nan")}, "'intercept' is wrong"),
         ({"weights": {"length": 1}}, "'weights' is wrong"),
+        ({"hidden": [[1.0, 2.0]], "units": [1.0]}, "layers differ in size"),
     ],
 )
 def test_newer_and_damaged_models_are_refused(tmp_path, change, message):
@@ -55,14 +69,43 @@ def test_a_cut_off_model_is_refused(tmp_path):
         load_classifier(tmp_path / "m.json")
 
 
-def test_the_training_data_alone_gives_the_bundled_model(cli, data, tmp_path):
-    report = cli("cwi", "train", "--output", tmp_path / "m.json", "--json").json
-    trained, bundled = load_classifier(tmp_path / "m.json"), load_classifier()
-    assert trained.weights == pytest.approx(bundled.weights, abs=1e-3)
-    assert trained.threshold == pytest.approx(bundled.threshold, rel=0.1)
-    assert trained.f_threshold == pytest.approx(bundled.f_threshold, rel=0.1)
-    for predicted, observed in report["calibration"]:
-        assert predicted == pytest.approx(observed, abs=0.01)
+def test_the_recipe_on_a_part_of_the_data_comes_near_the_bundled_model(data, tmp_path):
+    validation = complex_words.make(tmp_path / "m.json", every=25)
+    made, bundled = load_classifier(tmp_path / "m.json"), load_classifier()
+    assert made.tasks.keys() == bundled.tasks.keys() and validation.task == "cwi-2016"
+    for task, split in {"": "cwi-train", "complex": "complex-trial"}.items():
+        words = [row.word for row in task_rows(split)[::3]]
+        found = (each.word_probabilities(words, task=task) for each in (made, bundled))
+        assert correlations(*found).pearson > 0.7
+
+
+def test_the_networks_gradient_is_that_of_its_loss():
+    rng = np.random.default_rng(0)
+    examples = network.Examples(
+        features=rng.normal(size=(30, 4)),
+        tasks=np.arange(30) % 3,
+        **{name: rng.random(30) for name in ("labels", "shared_weights", "own_weights")},
+    )
+    loss = network._Loss(examples.features, examples, 2, (0.1, 0.2))
+    at = rng.normal(0, 0.5, loss.size)
+    slopes = [(loss(at + step)[0] - loss(at - step)[0]) / 0.02 for step in np.eye(loss.size) / 100]
+    assert loss(at)[1] == pytest.approx(slopes, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "measure"),
+    [
+        ("", "1\tso {0}\t3\t9\t{0}\t10\t10\t{1}\t0\t{1}\t0.0\n", "macro_f1"),
+        ("id\tcorpus\tsentence\ttoken\tcomplexity\n", "1\tx\tso {0}\t{0}\t0.{1}\n", "pearson"),
+    ],
+)
+def test_training_on_the_other_formats(cli, tmp_path, header, row, measure):
+    words = "cat dog sun red box cup government information university understanding development"
+    lines = (row.format(word, int(len(word) < 4)) for word in words.split())
+    (rows := tmp_path / "mine.tsv").write_text(header + "".join(lines))
+    cli("cwi", "train", rows, "--output", tmp_path / "m.json")
+    [result] = cli("cwi", "eval", rows, "--model", tmp_path / "m.json", "--json").json["results"]
+    assert result[measure] > 0.9
 
 
 def test_training_on_ones_own_labels(cli, tmp_path):

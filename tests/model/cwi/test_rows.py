@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cefrlp.errors import InputError
 from cefrlp.files.table_writer import write_table
-from cefrlp.model.cwi.rows import Row, gold, read_rows, task_rows
+from cefrlp.model.cwi.rows import Row, Task, gold, read_rows, task_rows
 
 FIRST, SECOND = '" Alas , it is false ; null " .', "The café was bleak ."
 CLEAN = f"{FIRST}\tfalse\t5\t0\n{FIRST}\tnull\t7\t1\n{SECOND}\tcafé\t1\t1\n"
@@ -105,18 +105,63 @@ def test_an_empty_file(tmp_path):
         read(tmp_path, "\n")
 
 
+OF_2018 = 'A1\t"We’ve cut off the cut," he said.\t{}\t10\t10\t{}\n'
+COMPLEX = "id\tsubcorpus\tsentence\ttoken\tcomplexity\n"
+
+
+def test_cwi_2018_has_phrases_and_counts(tmp_path):
+    cells = [
+        ("7\t14\tcut off", "1\t2\t1\t0.15"),
+        ("19\t22\tcut", "0\t0\t0\t0"),
+        ("3\t6\t've", "0\t0\t0\t0"),
+    ]
+    phrase, second, clitic = read(tmp_path, "".join(OF_2018.format(*row) for row in cells))
+    assert (phrase.task, phrase.word, phrase.share) == (Task.CWI_2018, "cut off", 0.15)
+    assert (second.tokens[second.index - 1], any(second.labels)) == ("the", False)
+    assert clitic.word == "'ve"
+
+
+def test_complex_has_stray_quotes_and_two_words(tmp_path, capsys):
+    rows = '1\tx\t"A null result\tnull\t0.25\n2\tx\tIts gene pool."\tgene pool\t1\n'
+    rows += "3\tx\tNo.\tlost\t0"
+    found = [(row.task, row.word, row.share) for row in read(tmp_path, COMPLEX + rows)]
+    assert found == [("complex", "null", 0.25), ("complex", "gene pool", 1), ("complex", "lost", 0)]
+    assert "line 4: the word has no sentence" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (OF_2018.format("7\t10\tcut", ""), "line 1: .*without its labels"),
+        (OF_2018.format("7\t10\tcut", "0\t0\t1\t0"), "the label is 1, but 0"),
+        (OF_2018.format("7\t10\tcut", "15\t15\t1\t1"), "30 of 20"),
+        (OF_2018.format("7\t10\tcut", "x\t1\t1\t1"), "marked it is 'x'"),
+        ("id\tcorpus\tsentence\ttoken\n1\tx\ta b\tb\n", "line 2: .*without its labels"),
+        (COMPLEX + "1\tx\ta b\tb\t3\n", "line 2: the complexity is 3"),
+        (COMPLEX, "no rows"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_row_of_the_later_tasks_is_named(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
+
+
 PIECES = ["a", "b", " ", "\t", "\n", "\r", '"', ",", ";", "0", "1", "²", "{", "a b\tb\t1\t1\n"]
 
 
 @given(
-    st.lists(st.sampled_from([*PIECES, "sentence,word,index,label\n"])).map("".join) | st.binary()
+    st.lists(st.sampled_from([*PIECES, "sentence,word,index,label\n", COMPLEX, OF_2018])).map(
+        "".join
+    )
+    | st.binary()
 )
 def test_any_file_gives_rows_or_a_message(tmp_path_factory, content):
     try:
         rows = read(tmp_path_factory.getbasetemp(), content)
     except InputError:
         return
-    assert rows and all(row.word and row.labels for row in rows)
+    assert rows and all(row.word and 0 <= row.share <= 1 for row in rows)
 
 
 def test_the_tasks_files(data):

@@ -1,10 +1,12 @@
 import pytest
 
 from cefrlp.model.cwi import experiments
-from cefrlp.model.cwi.baselines import improbability, ogden_words
+from cefrlp.model.cwi.baselines import improbability, ogden_words, rarity
 from cefrlp.model.cwi.plot import plot_learning_curve
-from cefrlp.model.cwi.rows import task_rows
-from cefrlp.model.cwi.systems import GLOVE, SCODE, Evaluation
+from cefrlp.model.cwi.rows import gold, task_rows
+from cefrlp.model.cwi.scores import auc
+from cefrlp.model.cwi.systems import Evaluation
+from cefrlp.model.cwi.vectors import GLOVE, SCODE
 from tests.model import toy
 
 
@@ -18,6 +20,22 @@ def test_figures_on_the_test_set(cli, data):
     assert native_lin["g_score"] > senses["g_score"]
     assert ours["g_score"] > 0.774
     assert for_f["f_score"] > 0.35
+
+
+def test_figures_on_the_later_tasks_dev_sets(cli, data):
+    files = [data / f"cwi-2018/{genre}_Dev.tsv" for genre in ("News", "WikiNews", "Wikipedia")]
+    report = cli("cwi", "eval", *files, "--json").json
+    [ours] = report["results"]
+    assert (report["rows"], report["complex"]) == (3328, 1388)
+    assert "dev" not in ours["fitted_on"] and "trial" not in ours["fitted_on"]
+    rows = task_rows("cwi-2018-dev")
+    assert ours["auc"] > auc(gold(rows), [rarity(row.word) for row in rows]) + 0.04
+    assert ours["macro_f1"] > 0.82
+    both = ["--system=default", "--system=frequency", "--json"]
+    ours, frequency = cli("cwi", "eval", "complex-trial", *both).json["results"]
+    assert ours["spearman"] > frequency["spearman"] + 0.04 and ours["pearson"] > 0.77
+    assert "other measures" in cli("cwi", "eval", "complex-trial", files[0], code=1).err
+    assert "reads only" in cli("cwi", "eval", files[0], "--system=native", code=1).err
 
 
 def test_ogdens_odd_lines_are_cleaned(data):

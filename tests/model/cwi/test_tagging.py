@@ -73,9 +73,21 @@ def test_substitutes_are_simpler_and_inflected(cli):
         assert {other["level"] for other in word["substitutes"]} <= {"A1", "A2"}
 
 
+def test_a_level_marks_what_simplify_marks(cli):
+    text = "The rat purchased a house, and an enzyme."
+    words = cli("cwi", "tag", text, "--max-level", "A2", "--json").json["words"]
+    options = ["--max-level", "A2", "--ranker", "thesaurus", "--json"]
+    offered = cli("cwi", "tag", text, "--suggest", *options).json["words"]
+    simplified = cli("simplify", text, *options).json
+    for found in (words, offered, simplified["changes"] + simplified["kept"]):
+        assert [word["word"] for word in found] == ["purchased", "enzyme"]
+    assert [[other["word"] for other in w["substitutes"][:1]] for w in offered] == [["bought"], []]
+    assert "No word above C2" in cli("cwi", "tag", text, "--max-level", "C2").out
+
+
 def test_odd_words_do_not_stop_the_suggestions(cli):
     text = "We ate a half-lavish, lav\xadish meal, albeit a late one."
-    options = ["--suggest", "--ranker", "thesaurus", "--json"]
+    options = ["--suggest", "--ranker", "thesaurus", "--threshold", "0.01", "--json"]
     words = {w["word"]: w["substitutes"] for w in cli("cwi", "tag", text, *options).json["words"]}
     assert words["lav\xadish"] and words["albeit"] == []
 

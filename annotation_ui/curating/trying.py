@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Literal
 import streamlit as st
 
 from cefrlp.errors import CefrlpError
+from cefrlp.plurals import counted
 from cefrlp.project import Project
 from cefrlp.records import Level
 
-from ..plain_text import counted, note, passage, table
+from ..plain_text import note, passage, table
 
 if TYPE_CHECKING:
     from cefrlp.simplification.simplified import Change, Kept, Simplified

@@ -10,6 +10,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.lexicon.inflection import inflect, substitute
 from cefrlp.lexicon.lemmas import lemma_of_word
 from cefrlp.lexicon.levels import Levels
+from cefrlp.plurals import counted
 from cefrlp.records import Level, LevelSource, Pos
 
 from .marking import Mark, Reason
@@ -110,9 +111,8 @@ class Simplified:
     def summary(self) -> str:
         if not (hard := len(self.changes) + len(self.kept)):
             return f"No word is above {self.max_level}."
-        words = "1 word was" if hard == 1 else f"{hard:,} words were"
         counts = f"{len(self.changes):,} replaced, {len(self.kept):,} kept"
-        return f"{words} above {self.max_level}: {counts}."
+        return f"{counted(hard, 'word')} above {self.max_level}: {counts}."
 
     def revised(self, choices: Mapping[int, str | None]) -> Simplified:
         """The proposal with your own choices: by a word's `start`, its substitute or `None`."""

@@ -30,7 +30,7 @@ def show(project: Project) -> None:
     with st.form("try", border=False):
         text = st.text_area("Text", _EXAMPLE)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            level = st.selectbox("Highest level", list(Level), list(Level).index("B1"), width=110)
+            level = st.selectbox("Highest level", list(Level), 2, width=110)
             keep = st.text_input("Words to keep", placeholder="with commas between")
             simplifying = st.form_submit_button("Simplify", type="primary")
             word = st.text_input("Word to replace", "scrutinize").strip()
@@ -116,7 +116,7 @@ def _review(proposed: Simplified) -> None:
     height: int | Literal["content"] = _PANE if len(senses) > _LONG else "content"
     left, right = st.columns(2, gap="medium")
     with right.container(height=height, border=False):
-        choices = {}
+        choices: dict[int, str | None] = {}
         for uses in senses.values():
             choices |= dict.fromkeys((use.start for use in uses), _choice(proposed, uses))
     found = proposed.revised(choices)

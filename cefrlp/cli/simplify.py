@@ -78,9 +78,9 @@ def simplify(
     )
     if found.note:
         notice(found.note)
-    for path, content in ((output, lambda: found.text), (html, found.html)):
+    for path, content in ((output, found.text), (html, found.html() if html else "")):
         if path:
-            write_text(path, content())
+            write_text(path, content)
             notice(f"Wrote {path}.")
     if as_json:
         return print_json(found)

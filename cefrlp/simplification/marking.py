@@ -156,7 +156,7 @@ def _terms(words: Sequence[_Word], marks: Sequence[Mark], length: int) -> set[st
     nouns = Counter(word.lemma for word in words if word.pos is Pos.NOUN)
     uses = Counter(word.lemma for word in words)
     pairs = Counter({at: pair for word in words for at, pair in _compounds(word)}.values())
-    terms, starts = set(), defaultdict(list)
+    terms, starts = set(), defaultdict[str, list[int]](list)
     for word, found in zip(words, marks, strict=True):
         if word.pos is Pos.NOUN:
             (own := starts[word.lemma]).append(found.span[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from cefrlp.errors import CefrlpError
 from cefrlp.lexicon.inflection import inflect, substitute
@@ -135,7 +136,7 @@ def assemble(draft: Draft, choices: Mapping[int, str | None]) -> Simplified:
         for first, last, new in _edits(mark, option.lemma, original) if option else ():
             pieces += [original[at:first], new]
             at, shift = last, shift + len(new) - (last - first)
-        word = dict(
+        word: dict[str, Any] = dict(
             word=original[start:end],
             start=start,
             end=end,

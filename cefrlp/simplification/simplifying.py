@@ -51,7 +51,7 @@ def simplify(
             mark=each,
             options=tuple(map(_option, own[:_OPTIONS])),
             gloss=gloss,
-            proposed=chosen and _option(chosen),
+            proposed=_option(chosen) if chosen else None,
         )
         for each, own, gloss, chosen in found
     ]

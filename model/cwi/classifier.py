@@ -65,7 +65,8 @@ class Classifier(Output):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        outputs, shape = (self, *self.tasks.values()), (len(self.weights), len(self.hidden))
+        outputs: list[Output] = [self, *self.tasks.values()]
+        shape = (len(self.weights), len(self.hidden))
         if any((len(output.weights), len(output.units)) != shape for output in outputs) or any(
             len(unit) != len(self.weights) + 1 for unit in self.hidden
         ):

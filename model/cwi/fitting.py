@@ -106,7 +106,7 @@ def cross_validate(rows: Sequence[Row], *, seed: int = 0) -> Floats:
         seen = [rows[n] for n in fitted]
         columns = [0, *(1 + tasks.index(task) for task in tasks_of(seen))]
         features = feature_matrix(rows[n].word for n in held)
-        held_out[np.ix_(held, columns)] = fit(seen, seed=seed).probabilities(features)
+        held_out[held[:, None], columns] = fit(seen, seed=seed).probabilities(features)
     return held_out
 
 

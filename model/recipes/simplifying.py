@@ -8,6 +8,7 @@ The thesaurus does not see the sentence, so it must be twice as likely right.
 """
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -23,7 +24,9 @@ from cefrlp.simplification.choosing import THRESHOLDS, chance_of, weigh
 from cefrlp.simplification.marking import Mark, mark
 from cefrlp.suggesting import Suggester
 
-ACCEPTED = {"swords-dev": 0.5, "prolex-dev": 1}  # the least weight
+# The least weight. BenchLS lists only the substitutes that people wrote down.
+ACCEPTED = {"swords-dev": 0.5, "prolex-dev": 1, "benchls": 0}
+_MOST = 400  # targets of a dataset
 ODDS = {"encoder": 1, "thesaurus": 2}
 
 
@@ -69,9 +72,14 @@ def threshold(chances: Sequence[float], accepted: Sequence[bool | None], odds: f
     return float(reached.min(initial=1))
 
 
+def _spread(dataset: str) -> list[Target]:
+    targets = list(load(dataset, all_candidates=True))
+    return targets[:: math.ceil(len(targets) / _MOST)]
+
+
 def main() -> None:
     thresholds = {}
-    pairs = {name: marked(load(name, all_candidates=True), Level.A2) for name in ACCEPTED}
+    pairs = {name: marked(_spread(name), Level.A2) for name in ACCEPTED}
     for ranker, odds in ODDS.items():
         chances, accepted = [], []
         for name, least in ACCEPTED.items():

@@ -10,7 +10,7 @@ from tests.annotation_ui.test_workbench import open_page
 from tests.projects import make_project
 
 FILLER = "The dog ran home, and then the cat came in. " * 50  # over 2,000 characters
-TEXT = f"They commenced the work. {FILLER}We saw an enzyme <b>. Then we commenced the game."
+TEXT = f"They commenced the work. {FILLER}We saw an autotroph <b>. Then we commenced the game."
 
 
 @pytest.fixture(scope="module")
@@ -36,15 +36,15 @@ def test_each_word_of_a_long_text_can_be_accepted_or_changed(browser, server):
     submit(page, TEXT, "Simplify")
     new = page.locator(".st-key-simplified-text")
     expect(new.locator("mark")).to_have_count(2)
-    expect(new).to_contain_text("an enzyme <b>.")
+    expect(new).to_contain_text("an autotroph <b>.")
     expect(page.get_by_role("status")).to_contain_text("2 replaced, 1 kept")
-    choose(page, "enzyme", "molecule")
+    choose(page, "autotroph", "molecule")
     expect(new).to_contain_text("We saw a molecule")
     choose(page, "commenced", "commenced (keep)")
     expect(new.locator("mark")).to_have_text(["molecule"])
     with page.expect_download() as download:
         page.get_by_role("button", name="Download text").click()
-    assert Path(download.value.path()).read_text() == TEXT.replace("an enzyme", "a molecule")
+    assert Path(download.value.path()).read_text() == TEXT.replace("an autotroph", "a molecule")
 
 
 def test_a_later_occurrence_is_shown_in_its_own_sentence(browser, server):

@@ -115,7 +115,7 @@ def _review(proposed: Simplified) -> None:
         senses[word.lemma, word.pos, _proposal(word), getattr(word, "reason", "")].append(word)
     height: int | Literal["content"] = _PANE if len(senses) > _LONG else "content"
     left, right = st.columns(2, gap="medium")
-    with right.container(height=height, border=False):
+    with right.container(height=height, border=height == _PANE):
         choices: dict[int, str | None] = {}
         for uses in senses.values():
             choices |= dict.fromkeys((use.start for use in uses), _choice(proposed, uses))

@@ -32,7 +32,6 @@ _ARTICLE = re.compile(r"(?<![\w'’-])(an?)(\s+)([\"“‘(]?)$", re.IGNORECASE)
 _DEGREE = re.compile(r"\b(more|most)\s+$", re.IGNORECASE)
 # Elsewhere "most" counts, as in "most rural areas".
 _BEFORE_MOST = re.compile(r"the|'s?|my|your|his|her|its|our|their|is|are|was|were|be|second|third")
-_OPENING = ("``", "`", "-LRB-")
 # How much rarer than its adjective a form in "-er" may be, on the Zipf scale: not so "realer".
 _RAREST_DEGREE = 2.9
 
@@ -70,21 +69,6 @@ def substitute(target: Target, candidate: str) -> Substitution:
         article, word = _with_article(found[1], word, target, opens_sentence=opens)
         left = left[: found.start()] + (article and article + found[2]) + found[3]
     return Substitution(left + word + target.text[target.end :], len(left), len(left) + len(word))
-
-
-def substitute_tokens(target: Target, candidate: str) -> tuple[tuple[str, ...], int, int]:
-    """The target's Treebank tokens with the candidate in place, and its start and end in them."""
-    word, takes_degree = _fitted(candidate, target)
-    word, left = _cased(word, target.word), list(target.tokens[: target.index])
-    if takes_degree:
-        word = _cased(word, left.pop())
-    at = len(left) - (2 if left and left[-1] in _OPENING else 1)
-    if word.strip() and at >= 0 and left[at].lower() in ("a", "an"):
-        opens = not any(map(str.isalnum, left[:at]))
-        article, word = _with_article(left[at], word, target, opens_sentence=opens)
-        left[at : at + 1] = article.split()
-    words, right = word.split(), target.tokens[target.index + target.length :]
-    return (*left, *words, *right), len(left), len(left) + len(words)
 
 
 def article_for(word: str) -> str:

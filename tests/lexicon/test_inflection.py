@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cefrlp.lexicon.inflection import article_for, inflect, substitute, substitute_tokens
+from cefrlp.lexicon.inflection import article_for, inflect, substitute
 from cefrlp.lexicon.usable import usable
 from cefrlp.records import Pos, Target
 
@@ -74,9 +74,6 @@ def test_candidate_takes_the_targets_place(sentence, lemma, pos, candidate, expe
     done = substitute(original, candidate)
     assert done.text == expected
     assert done.word.lower() == inflect(candidate, original)
-    tokens, start, end = substitute_tokens(original, candidate)
-    assert " ".join(tokens[start:end]) == done.word
-    assert Target.from_tokens(tokens, start, id="", lemma="", pos=Pos(pos)).text == expected
 
 
 @pytest.mark.parametrize(

@@ -67,4 +67,4 @@ def load_scorer(path: Path) -> Scorer:
         names = json.loads(file.metadata()["scorer"])
         check_format(path, "scorer", names.pop("format"), FORMAT)
         arrays = {name: file.get_tensor(name) for name in _ARRAYS}
-    return Scorer(**{name: tuple(values) for name, values in names.items()}, **arrays)
+    return Scorer(**({name: tuple(values) for name, values in names.items()} | arrays))

@@ -35,6 +35,7 @@ _SPELLINGS = tuple(
         ("^aero(?=plane)", "air"),
         ("^waggon", "wagon"),
         ("^grey", "gray"),
+        ("^miniscul", "minuscul"),
         ("^scept", "skept"),
         ("^practi[sz]", "practic"),
         ("^size(?=abl)", "siz"),

@@ -58,6 +58,12 @@ _BOUND = re.compile(
 )
 # Words for the kinds of thing that have one name each.
 _NAMED_KINDS = ("noun.animal", "noun.body", "noun.plant", "noun.substance", "noun.food")
+# Another unit is another amount, however well it fits the sentence.
+_UNIT = re.compile(
+    r"second|minute|hour|day|week|month|year|decade|century|millennium|percent|dollar|cent|inch"
+    r"|mile|acre|pound|ton|ounce|gallon|(kilo|centi|milli)?(meter|gram|liter)"
+)
+_DEFINITION = re.compile(r" \((?:[A-Z]|(?:an?|the) )")
 _PART_OF_A_PERIOD = re.compile(
     r"(earl|late|mid)\w* (\d|to mid|\w+(teenth|tieth|ties)\b|(adult|child)hood)", re.IGNORECASE
 )
@@ -82,9 +88,10 @@ class FixedTerms:
         text, end = token.doc.text, token.idx + len(token)
         if any(p.start() <= token.idx < p.end() for p in _SET_PHRASES.finditer(text)):
             return True
-        if _NAMING.search(text, 0, token.idx) or re.match(r"[/–-]|['’]s\b| \([A-Z]", text[end:]):
+        if _NAMING.search(text, 0, token.idx) or re.match(r"[/–-]|['’]s\b", text[end:]):
             return True
-        return _has_particle(token) or _in_wordnet_phrase(token)
+        is_defined = bool(_DEFINITION.match(text, end))
+        return is_defined or _has_particle(token) or _in_wordnet_phrase(token)
 
     def holds(self, token: Token) -> bool:
         """Whether it is bound so, or more loosely: in a compound, a date or to a preposition."""
@@ -101,7 +108,7 @@ class FixedTerms:
         # An adjective such as "neural" says what a thing belongs to, not what it is like.
         if sum(fields.get(name, 0) for name in (*_NAMED_KINDS, "adj.pert")) > 0.6:
             return True
-        if wordnet.topic_share(lemma, pos) > 0.6:
+        if wordnet.topic_share(lemma, pos) > 0.6 or (pos is Pos.NOUN and _UNIT.fullmatch(lemma)):
             return True
         if pos is not Pos.NOUN or not target.source:
             return False

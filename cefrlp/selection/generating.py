@@ -108,7 +108,7 @@ class CandidateGenerator:
         pooled = []
         for target in map(self._graded, targets):
             if target.candidates:
-                candidates = self._given(target)
+                candidates = list(self._given(target))
             elif self.chooses:
                 candidates = self._drawn(target, next(proposals), wanted, depth)
             else:

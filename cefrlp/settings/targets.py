@@ -36,7 +36,6 @@ class CandidateSettings(Section):
     format_1_defaults = {  # noqa: RUF012
         "levels": "cefrpy",
         "most": 30,
-        "floor": 0.01,
         "promise": 0.15,
         "from_thesaurus": 0,
         "phrases": False,
@@ -56,7 +55,7 @@ class CandidateSettings(Section):
         "thesaurus lists, and skips a target that has too many.",
     )
     floor: float = Field(
-        default=0.03,
+        default=0.01,
         ge=0,
         le=1,
         description="The lowest chance of being accepted that is paid for.",

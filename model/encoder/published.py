@@ -36,8 +36,8 @@ class Vocabulary:
         self._tokeniser.no_truncation()
         self._tokeniser.encode_special_tokens = True  # "<mask>" in a sentence is text
         self._opening, self._closing = self._tokeniser.encode("").ids
-        self.mask: int = self._tokeniser.token_to_id("<mask>")
-        self._unknown: int = self._tokeniser.token_to_id("<unk>")
+        special = {t.content: n for n, t in self._tokeniser.get_added_tokens_decoder().items()}
+        self.mask, self._unknown = special["<mask>"], special["<unk>"]
         self.pieces = lru_cache(maxsize=2**15)(self._pieces)
 
     def passage(self, placed: Substitution, window: int) -> Passage:

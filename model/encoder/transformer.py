@@ -62,7 +62,8 @@ class Transformer:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         kind, self.device, self.dtype = config["model_type"], device, dtype
         self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
-        self.depth: int = min(depth or math.inf, config["num_hidden_layers"])
+        layers: int = config["num_hidden_layers"]
+        self.depth = min(depth or layers, layers)
         digest = hashlib.sha256()
         with safe_open(folder / "model.safetensors", "pt") as file:
             names = {name.removeprefix(f"{kind}."): name for name in file.keys()}  # noqa: SIM118

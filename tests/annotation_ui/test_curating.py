@@ -1,6 +1,5 @@
 """The curator's pages, and who is let in, through Streamlit's own test driver."""
 
-
 import pytest
 from streamlit.testing.v1 import AppTest
 

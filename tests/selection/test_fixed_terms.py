@@ -24,6 +24,7 @@ def terms_of(*texts):
         ("This is a strange example.", "example", False),
         ("The price level rose.", "price", True),
         ("This effect is called drift.", "drift", True),
+        ("It can lead to neurosis (a tendency to worry).", "neurosis", True),
         ("Here aggregate demand fell.", "aggregate", True),
         ("Here strong demand fell.", "strong", False),
         ("They crossed the Great Plains.", "Great", True),
@@ -50,6 +51,7 @@ def test_parts_of_names_and_fixed_terms(sentence, word, fixed):
     [
         ("A blow can harm the cerebellum.", "cerebellum", True),
         ("It caused neural damage.", "neural", True),
+        ("He left three months later.", "months", True),
         ("They feared the tariff.", "tariff", True),
         ("They feared the penalty.", "penalty", False),
         ("It caused severe damage.", "severe", False),

@@ -2,7 +2,7 @@
 
     python benchmarks/simplify_speed.py [BOOK] [--ranker thesaurus]
 
-The models are loaded before the clock starts.
+Times are CPU seconds, and the models are loaded before the clock starts.
 """
 
 import argparse
@@ -29,17 +29,17 @@ def main():
     parser.add_argument("--ranker", default="encoder")
     options = parser.parse_args()
     texts, rows = paragraphs(options.book), []
-    start = time.perf_counter()
+    start = time.process_time()
     simplify("The biologist commenced an enormous study.", ranker=options.ranker)
-    print(f"Loading: {time.perf_counter() - start:.1f} s")
+    print(f"Loading: {time.process_time() - start:.1f} s")
     for size in SIZES:
         taken, words = [], 0
         while words < size:
             taken.append(next(texts))
             words += len(taken[-1].split())
-        start = time.perf_counter()
+        start = time.process_time()
         found = simplify("\n\n".join(taken), ranker=options.ranker)
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         rows.append((words, len(found.words), len(found.changes), seconds, 1000 * seconds / words))
     print_table(["words", "above B1", "replaced", "seconds", "a thousand words"], rows)
     print(f"A word of the long text takes {rows[1][-1] / rows[0][-1]:.2f} times one of the short.")

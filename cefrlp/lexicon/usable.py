@@ -51,7 +51,7 @@ _UNGRADABLE = re.compile(
     r"|(an?|by|at|in|on|to|for|of|with|all|very|as|not|no)\s.*"
 )
 _MODALS = ("can", "could", "may", "might", "must", "ought", "shall", "should", "would", "beware")
-_PARTICLES = ("up", "off", "out", "down", "away", "back", "aside", "apart", "together", "forward")
+PARTICLES = ("up", "off", "out", "down", "away", "back", "aside", "apart", "together", "forward")
 _PRONOUNS = ("it", "them", "him", "me", "us")
 # A common noun whose plural is this much rarer, on the Zipf scale, has none: not "happinesses".
 _COMMON, _RAREST_PLURAL = 3.5, 2.7
@@ -85,7 +85,7 @@ def fits(candidate: str, target: Target) -> bool:
         return _noun_fits(words, form, target)
     if target.pos is Pos.VERB:
         # "gave it up" would need the object inside the candidate.
-        object_inside = words[-1] in _PARTICLES and "".join(around(target)[1][:1]) in _PRONOUNS
+        object_inside = words[-1] in PARTICLES and "".join(around(target)[1][:1]) in _PRONOUNS
         return words[0] not in _MODALS and not (len(words) > 1 and object_inside)
     phrase = " ".join(words)
     if degree := form if form in DEGREES.values() else degree_before(target):

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from cefrlp.lexicon.forms import all_forms
+from cefrlp.lexicon import wordnet
+from cefrlp.lexicon.forms import Form, all_forms, spellings
 from cefrlp.lexicon.inflection import inflect
+from cefrlp.lexicon.usable import PARTICLES
 from cefrlp.records import Pos, Target
 
 TABLE = Path(__file__).with_name("complements.safetensors")
@@ -26,13 +28,19 @@ STEPS = 255  # a share is stored as its square root, in this many steps
 _USUAL = 0.25  # the share that is supposed for a word too rare to have been counted
 _GOVERNED = 0.12  # a noun or an adjective asks for a preposition that follows it this often
 _RATIO = 0.2  # how much rarer the complement may be after the substitute
+_BEFORE_A_BARE_NOUN = ("", "of", "on", "to", "for", "with", "from", "in", "into", "at", "by")
 
 
 def takes(candidate: str, target: Target, complement: str) -> bool:
     """`complement` is one of `COMPLEMENTS`, or empty for anything else."""
-    if target.pos is Pos.ADVERB:
-        return True
     *rest, last = candidate.split()
+    before = target.words[target.index - 1].lower() if target.index else ""
+    if target.pos is Pos.ADVERB:  # "got it wrong", but not "it was wrong believed"
+        is_flat = not rest and wordnet.pos_share(last, Pos.ADJECTIVE) > 0.5
+        return not is_flat or (complement == NOTHING and before.isalpha())
+    is_bare = target.tag == "NN" and before in _BEFORE_A_BARE_NOUN
+    if is_bare and not (_needs_no_article(target.lemma) and _needs_no_article(last)):
+        return False
     if rest and target.pos is Pos.ADJECTIVE:  # "not good enough" cannot stand before a noun
         return complement == NOTHING
     if rest and last in PREPOSITIONS:  # as "deal with"
@@ -41,9 +49,16 @@ def takes(candidate: str, target: Target, complement: str) -> bool:
     own = _USUAL if own is None else own
     if target.pos is not Pos.VERB and (own < _GOVERNED or complement not in COMPLEMENTS[2:]):
         return True
+    if rest and complement == OBJECT:  # "bring out the plan", but not "take a chance the plan"
+        return last in PARTICLES
     if rest:
-        return complement in (OBJECT, NOTHING) or own < _GOVERNED
+        return complement == NOTHING or own < _GOVERNED
     return not own or (_share(candidate, target, complement) or 0) >= _RATIO * min(own, 0.5)
+
+
+def _needs_no_article(noun: str) -> bool:
+    """As in "with loyalty". Any other noun stands bare only in a set phrase, as "in chief"."""
+    return noun in spellings(noun, Pos.NOUN, Form.PLURAL)
 
 
 def _share(lemma: str, target: Target, complement: str) -> float | None:

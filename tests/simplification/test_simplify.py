@@ -130,12 +130,20 @@ def test_two_words_of_a_sentence_do_not_become_one():
         ("They await the news.", "expect", "wait"),
         ("They endeavor to win.", "try", "deal with"),
         ("It is inadequate food.", "poor", "not good enough"),
+        ("They jeopardize the plan.", "give up", "take a chance"),
+        ("He said, erroneously, that it was big.", "wrongly", "wrong"),
+        ("They ask for allegiance.", "loyalty", "leader"),
+        ("Allegiance is good.", "loyalty", "leader"),
     ],
 )
 def test_a_substitute_must_take_what_follows(text, fits, breaks):
     mark = marked_words(text, Level.A2)[0]
     found = [takes(word, mark.target, mark.complement) for word in (fits, breaks)]
     assert found == [True, False]
+
+
+def test_a_count_noun_with_no_article_is_in_a_set_phrase():
+    assert simplify("He was the general in chief.", "B1", threshold=0).changes == ()
 
 
 def test_a_gloss_is_short():

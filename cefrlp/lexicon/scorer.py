@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from safetensors import safe_open
@@ -66,5 +66,6 @@ def load_scorer(path: Path) -> Scorer:
     with safe_open(path, "numpy") as file:
         names = json.loads(file.metadata()["scorer"])
         check_format(path, "scorer", names.pop("format"), FORMAT)
-        arrays = {name: file.get_tensor(name) for name in _ARRAYS}
-    return Scorer(**({name: tuple(values) for name, values in names.items()} | arrays))
+        fields: dict[str, Any] = {name: file.get_tensor(name) for name in _ARRAYS}
+    fields |= {name: tuple(values) for name, values in names.items()}
+    return Scorer(**fields)

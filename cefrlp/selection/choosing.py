@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cefrlp.lexicon import thesaurus
 from cefrlp.lexicon.own_words import ListedWord
 from cefrlp.records import Pos, Sentence, Target
-from cefrlp.selection.fixed_terms import FixedTerms, is_name
+from cefrlp.selection.fixed_terms import FixedTerms, has_one_name, is_name, is_used_as_an_adjective
 from cefrlp.selection.generating import BATCH, CandidateGenerator
 from cefrlp.selection.leads import ContentWords, Finder, ListedWords
 from cefrlp.selection.quotas import Demand, Quotas, Turns
@@ -88,7 +88,11 @@ class Chooser:
                 return "no phrasal verb here"
         elif self._terms.holds(span[0]):
             return "part of a fixed term"
-        elif self._is_picky and self._terms.is_technical(target):
+        elif is_used_as_an_adjective(span[0]):
+            return "verb used as an adjective"
+        elif self._is_picky and (
+            self._terms.is_technical(target) or has_one_name(target.lemma, target.pos)
+        ):
             return "technical term"
         return self._foreseen_lack(target.lemma, target.pos)
 

@@ -28,7 +28,8 @@ _SET_PHRASES = re.compile(
     r"|(?:on|by) (?:the (?:one|other) hand|behalf of|means of|the way|far|average)|of course"
     r"|with (?:respect|regard) to|no (?:longer|matter|doubt)|not only|so far|over time|let[ '’]u?s"
     r"|(?:play|plays|played|playing) an? (?:\w+ )?(?:role|part)|(?:keep|bear) in mind|just as"
-    r"|(?:take|takes|took|taken|taking) (?:place|part|advantage|care|into account)|based on)\b",
+    r"|(?:take|takes|took|taken|taking) (?:place|part|advantage|care|into account)|based on"
+    r"|(?:best|better|well) (?:known|understood|suited))\b",
     re.IGNORECASE,
 )
 # A word that the sentence defines or mentions is not free to change.
@@ -58,6 +59,12 @@ _BOUND = re.compile(
 )
 # Words for the kinds of thing that have one name each.
 _NAMED_KINDS = ("noun.animal", "noun.body", "noun.plant", "noun.substance", "noun.food")
+_CONCRETE = ("noun.artifact", "noun.object", "noun.person")
+_SUBJECTS = ("ism", "ology", "osis")
+_NUMBER_OR_SYMBOL = re.compile(
+    r"second|third|(four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th|[^aeiouy]+"
+)
+_ARTICLES = ("a", "an", "the")
 # Another unit is another amount, however well it fits the sentence.
 _UNIT = re.compile(
     r"second|minute|hour|day|week|month|year|decade|century|millennium|percent|dollar|cent|inch"
@@ -135,6 +142,25 @@ class FixedTerms:
         together = sum(self._pairs[f"{left.lower_} {head}"] for head in heads)
         rarer = min(self._words[left.lower_], sum(self._words[head] for head in heads))
         return together >= max(_TERM_COUNT, _TERM_SHARE * rarer)
+
+
+def has_one_name(lemma: str, pos: Pos) -> bool:
+    """As "steamboat", "socialism" and "fourth" do. What is near such a word is another thing."""
+    if _NUMBER_OR_SYMBOL.fullmatch(lemma):
+        return True
+    senses = wordnet.entry(lemma, pos).senses
+    is_thing = lemma.endswith(_SUBJECTS) or all(sense.lexname() in _CONCRETE for sense in senses)
+    names = {word for sense in senses for word in sense.words() if " " not in word}
+    return is_thing and names == {lemma}
+
+
+def is_used_as_an_adjective(token: Token) -> bool:
+    """As in "a united party", where the tagger sees a verb, and a verb's synonyms would not do."""
+    if token.tag_ not in ("VBN", "VBG", "VBD"):
+        return False
+    before = next((t for t in reversed(token.doc[: token.i]) if not t.tag_.startswith("RB")), None)
+    opened = before is not None and (before.tag_ in ("JJ", "PRP$") or before.lower_ in _ARTICLES)
+    return opened and any(t.tag_.startswith(("NN", "JJ")) for t in token.doc[token.i + 1 :][:1])
 
 
 def is_name(token: Token) -> bool:

@@ -23,7 +23,7 @@ from cefrlp.lexicon.tagging import readings
 from cefrlp.lexicon.usable import usable
 from cefrlp.progress import notice, track
 from cefrlp.protocols import ContextModel
-from cefrlp.records import Candidate, Target
+from cefrlp.records import Candidate, LevelSource, Target
 from cefrlp.settings.targets import CandidateSettings
 
 BATCH = 32  # targets that are read together
@@ -176,10 +176,15 @@ class CandidateGenerator:
             # GAP needs wrong senses too, and the thesaurus's first words are blind to the sense.
             blind = min(settings.from_thesaurus, settings.most // 2)
             likely = (c for c in candidates[blind:] if (c.chance or 0) >= settings.floor)
-            candidates = (*candidates[:blind], *self._best_first(likely))
+            candidates = (*candidates[:blind], *sorted(likely, key=self._worth, reverse=True))
         elif settings.rule == "paper" and len(candidates) > settings.most:
             candidates = ()
         return replace(pooled, candidates=self._best_first(candidates[: settings.most]))
+
+    def _worth(self, candidate: Candidate) -> float:
+        """To a graded dataset, a good substitute is worth less if its level may be wrong."""
+        is_estimate = candidate.level_source is LevelSource.ESTIMATE
+        return (candidate.chance or 0) * (self.settings.estimate_worth if is_estimate else 1)
 
     def _best_first(self, candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
         """A curator's thesaurus gives no chances, and so keeps its order."""

@@ -38,6 +38,7 @@ class CandidateSettings(Section):
         "most": 30,
         "promise": 0.15,
         "from_thesaurus": 0,
+        "estimate_worth": 1.0,
         "phrases": False,
     }
 
@@ -61,7 +62,7 @@ class CandidateSettings(Section):
         description="The lowest chance of being accepted that is paid for.",
     )
     promise: float = Field(
-        default=0.35,
+        default=0.4,
         ge=0,
         le=1,
         description="A word whose best candidate has less chance than this is no target.",
@@ -71,6 +72,13 @@ class CandidateSettings(Section):
         ge=0,
         description="The thesaurus's first few are kept whatever their chance, since a ranker "
         "must be tested on wrong senses too.",
+    )
+    estimate_worth: float = Field(
+        default=0.4,
+        ge=0,
+        le=1,
+        description="When candidates compete for a place, one whose level is only an estimate "
+        "counts for this share of its chance. About 4 estimates in 10 are exact.",
     )
     phrases: bool = Field(default=True, description='Whether "give up" or "well-off" is offered.')
     thesaurus: str = Field(

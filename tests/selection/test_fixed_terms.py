@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from cefrlp.lexicon.tagging import tag, target_in
-from cefrlp.records import Sentence, Source
-from cefrlp.selection.fixed_terms import FixedTerms, is_name
+from cefrlp.records import Pos, Sentence, Source
+from cefrlp.selection.fixed_terms import FixedTerms, has_one_name, is_name, is_used_as_an_adjective
 
 BOOK = Source(book="economics")
 
@@ -35,6 +35,7 @@ def terms_of(*texts):
         ("The poor harvest caused harm.", "poor", False),
         ("The wall consists of stones.", "consists", True),
         ("Prices fell in the early 2000s.", "early", True),
+        ("This effect is the best understood.", "best", True),
         ("They made an early start.", "early", False),
         ("Her mood hangs on the weather.", "hangs", True),
         ("She spoke on the weather.", "spoke", False),
@@ -60,3 +61,21 @@ def test_parts_of_names_and_fixed_terms(sentence, word, fixed):
 def test_technical_terms(sentence, word, technical):
     terms = terms_of(*["A tariff is severe."] * 20, "So is a penalty.")
     assert terms.is_technical(replace(target_in(sentence, word), source=BOOK)) is technical
+
+
+def test_some_things_have_one_name():
+    nouns = ["steamboat", "socialism", "mm", "automobile", "criticism", "importance"]
+    assert [noun for noun in nouns if has_one_name(noun, Pos.NOUN)] == nouns[:3]
+    assert has_one_name("fourth", Pos.ADJECTIVE) and not has_one_name("huge", Pos.ADJECTIVE)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "expected"),
+    [
+        ("They sold the badly damaged goods.", "damaged", True),
+        ("The storm badly damaged houses.", "damaged", False),
+    ],
+)
+def test_a_participle_before_its_noun_is_no_verb(sentence, word, expected):
+    token = next(token for token in tag(sentence) if token.text == word)
+    assert is_used_as_an_adjective(token) is expected

@@ -54,6 +54,14 @@ def test_few_are_kept_where_few_are_likely_beside_the_thesauruss_first(monkeypat
     assert "generator" not in [origin.role for origin in CandidateGenerator().origins]
 
 
+@pytest.mark.parametrize(("worth", "kept"), [(0.4, "huge"), (1, "mammoth")])
+def test_a_listed_level_wins_a_close_contest_for_a_place(monkeypatch, data, worth, kept):
+    monkeypatch.setattr(CandidateGenerator, "model", Context(mammoth=0.6, huge=0.4))
+    settings = CandidateSettings(generator="encoder", most=1, fewest=1, estimate_worth=worth)
+    [target] = CandidateGenerator(settings).fill([target_in(HOUSE, "enormous")])
+    assert [c.word for c in target.candidates] == [kept]
+
+
 def test_no_two_candidates_look_alike_or_like_the_target():
     asked = [("She found a better way.", "better"), ("The gains were taxed.", "gains")]
     for target in CandidateGenerator().fill([target_in(*pair) for pair in asked]):

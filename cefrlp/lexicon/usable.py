@@ -105,6 +105,8 @@ def _noun_fits(words: list[str], form: Form, target: Target) -> bool:
     head = words[head_of(words, Pos.NOUN)]
     if head in SAME_IN_PLURAL:
         return True
+    if head in ("someone", "somebody"):  # WordNet has them as nouns
+        return form is Form.BASE
     asked = number_asked(target)
     if head in MASS_NOUNS:  # "a" is taken away only where it stands next to the word
         before = around(target)[0]

@@ -39,7 +39,7 @@ _NAMING = re.compile(
 _LONGEST = 4
 # Two words are one of the book's terms if they stand together this often, and in this share of
 # the rarer word's uses.
-_TERM_COUNT = 5
+_TERM_COUNT = 3
 _TERM_SHARE = 0.04
 # A word is bound to the preposition that follows it this often, and in this share of its uses.
 _BOUND_COUNT = 5
@@ -106,7 +106,9 @@ class FixedTerms:
         if self.binds(token) or any(self._is_term(left, right) for left, right in pairwise(near)):
             return True
         dated = _PART_OF_A_PERIOD.match(token.doc.text, token.idx)
-        return bool(dated) or self._needs_its_preposition(token) or _stands_for_a_noun(token)
+        if dated or _stands_for_a_noun(token) or _makes_a_preposition(token):
+            return True
+        return self._needs_its_preposition(token)
 
     def is_technical(self, target: Target) -> bool:
         """Whether it names a thing of one subject, which has no other name there."""
@@ -137,8 +139,7 @@ class FixedTerms:
             return False
         if left.tag_.startswith("NN"):
             return True
-        singular, plural = right.lemma_.lower(), f"{right.lemma_.lower()}s"
-        heads = {right.lower_, singular, plural}
+        heads = {right.lower_, *all_forms(right.lemma_.lower(), Pos.NOUN)}
         together = sum(self._pairs[f"{left.lower_} {head}"] for head in heads)
         rarer = min(self._words[left.lower_], sum(self._words[head] for head in heads))
         return together >= max(_TERM_COUNT, _TERM_SHARE * rarer)
@@ -181,6 +182,14 @@ def _stands_for_a_noun(token: Token) -> bool:
         return True
     goes_on = any(t.tag_.startswith(("NN", "JJ", "CD", "VBG", "VBN", "CC", ",")) for t in following)
     return token.nbor(-1).lower_ == "the" and not goes_on
+
+
+def _makes_a_preposition(token: Token) -> bool:
+    """As the bare noun does in "in conjunction with" and "by virtue of"."""
+    if token.tag_ != "NN" or not 0 < token.i < len(token.doc) - 1:
+        return False
+    before, after = token.nbor(-1).lower_, token.nbor(1).lower_
+    return before in ("in", "on", "by", "at") and after in ("with", "of", "to", "for")
 
 
 def _has_particle(token: Token) -> bool:

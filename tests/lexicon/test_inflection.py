@@ -99,6 +99,7 @@ def test_the_tag_decides(tag, expected):
         ("a good *tip", "tip", "n", "advice, hint, people, earnings hint", "hint, earnings hint"),
         ("these *tips", "tip", "n", "advice, hint, happiness, series", "hint, series"),
         ("the *tips", "tip", "n", "advice, hint", "advice, hint"),
+        ("the *individuals", "individual", "n", "someone, person", "person"),
         ("They *delayed it", "delay", "v", "put off, defer, must, sit on", "defer, sit on"),
         ("They *delayed lunch", "delay", "v", "put off, delayed", "put off"),
         ("its *hue", "hue", "n", "colour, color, Hue, tint, ", "colour, tint"),

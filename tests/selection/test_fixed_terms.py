@@ -36,13 +36,17 @@ def terms_of(*texts):
         ("The wall consists of stones.", "consists", True),
         ("Prices fell in the early 2000s.", "early", True),
         ("This effect is the best understood.", "best", True),
+        ("It is given in conjunction with rest.", "conjunction", True),
+        ("It ended in a quarrel with them.", "quarrel", False),
+        ("A bank is a financial intermediary.", "intermediary", True),
         ("They made an early start.", "early", False),
         ("Her mood hangs on the weather.", "hangs", True),
         ("She spoke on the weather.", "spoke", False),
     ],
 )
 def test_parts_of_names_and_fixed_terms(sentence, word, fixed):
-    terms = terms_of(*["Aggregate demand hangs on it."] * 5, "Strong demand is rare.")
+    often = ["Aggregate demand hangs on it.", "Financial intermediaries lend."] * 5
+    terms = terms_of(*often, "Strong demand is rare.")
     token = next(token for token in tag(sentence) if token.text == word)
     assert (is_name(token) or terms.holds(token)) is fixed
 

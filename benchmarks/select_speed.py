@@ -39,7 +39,9 @@ def main():
         ours, theirs = map(jobs[name], programs)
         for label, (seconds, processor, memory) in (("this", ours), ("other", theirs)):
             print(f"{name}, {label}: {seconds:.0f} s ({processor:.0f} s busy), {memory:,.0f} MiB")
-        print(f"{name}: {ours.seconds / theirs.seconds:.2f} times as long", flush=True)
+        waited = ours.seconds / theirs.seconds
+        busy = ours.processor_seconds / theirs.processor_seconds
+        print(f"{name}: {waited:.2f} times as long ({busy:.2f} times as busy)", flush=True)
 
 
 if __name__ == "__main__":

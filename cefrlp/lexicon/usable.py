@@ -32,6 +32,8 @@ _SPELLINGS = tuple(
         (r"(?<=\w{3})ogue(?=s?$)", "og"),
         (r"^(en|in)(?=quir|clos)", "in"),
         (r"(?<=dg)e(?=ment)|(?<=ward)s$|(?<=gram)me(?=s?$)|[- '’.]", ""),
+        (r"ae(?=sth|[cdmov]\w\w)|^oe(?=s)|(?<=f)oe(?=t)|(?<=rrh)oe", "e"),
+        ("^manoeuvre?", "maneuver"),
         ("^aero(?=plane)", "air"),
         ("^waggon", "wagon"),
         ("^grey", "gray"),
@@ -61,10 +63,11 @@ def usable(target: Target, words: Iterable[str]) -> list[str]:
     """The words, given best first, without those that an annotator should not be shown.
 
     Those are the ones that cannot take the target's form, are a form of the target, or would look
-    like the target or an earlier word.
+    like the target, an earlier word, or a word that the target is paired with: "revive or revive".
     """
     lemma, pos = target.lemma.lower(), target.pos
     own = {target.word, *all_forms(lemma, pos), *lemmas_of(target.word.lower(), pos)}
+    own |= {side[1] for side in around(target) if len(side) > 1 and side[0] in ("and", "or")}
     taken, kept = set(map(folded, own)), []
     for word in words:
         looks = {folded(word), folded(inflect(word, target))}

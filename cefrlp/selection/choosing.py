@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Span
 
 _UNPROMISING = "no promising candidate"
-# A word whose best chance, whatever the sentence, is under this share of the promise is not read.
-_WORTH_READING = 0.5
 
 
 class Chooser:
@@ -110,7 +108,7 @@ class Chooser:
         settings = self._generator.settings
         if self._generator.in_context:
             best = next(iter(thesaurus.scored_pool(lemma, pos).values()), 0)
-            return _UNPROMISING if best < settings.promise * _WORTH_READING else ""
+            return _UNPROMISING if best < settings.promise else ""
         offer = self._generator.lexicon.offer(lemma, pos)
         self.without_level.update((word, pos) for word in offer.without_level)
         if settings.rule == "paper" and len(offer.candidates) > settings.most:
@@ -122,4 +120,5 @@ class Chooser:
         if len(target.candidates) < settings.fewest:
             return "too few candidates"
         best = max(candidate.chance or 0 for candidate in target.candidates)
-        return _UNPROMISING if self._is_picky and best < settings.promise else ""
+        least = settings.promise_in_sentence if self._generator.in_context else settings.promise
+        return _UNPROMISING if self._is_picky and best < least else ""

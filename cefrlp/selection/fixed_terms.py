@@ -70,7 +70,9 @@ _UNIT = re.compile(
     r"second|minute|hour|day|week|month|year|decade|century|millennium|percent|dollar|cent|inch"
     r"|mile|acre|pound|ton|ounce|gallon|(kilo|centi|milli)?(meter|gram|liter)"
 )
-_DEFINITION = re.compile(r" \((?:[A-Z]|(?:an?|the) )")
+_DEFINITION = re.compile(
+    r" \((?:[A-Z]|(?:an?|the) )|(?: \w+)? (?:is when|is one (?!of)|refers to|is defined as)"
+)
 _PART_OF_A_PERIOD = re.compile(
     r"(earl|late|mid)\w* (\d|to mid|\w+(teenth|tieth|ties)\b|(adult|child)hood)", re.IGNORECASE
 )
@@ -135,10 +137,13 @@ class FixedTerms:
         return usual or bool(_BOUND.fullmatch(f"{token.lemma_.lower()} {following}"))
 
     def _is_term(self, left: Token, right: Token) -> bool:
-        if not right.tag_.startswith("NN") or not left.tag_.startswith(("NN", "JJ", "VBG", "VBN")):
+        if not left.tag_.startswith(("NN", "JJ", "VBG", "VBN")):
             return False
-        if left.tag_.startswith("NN"):
+        if left.tag_.startswith("NN") and right.tag_.startswith("NN"):
             return True
+        # Two adjectives may open a longer term, as in "major depressive disorder".
+        if not (right.tag_.startswith("NN") or left.tag_ == right.tag_ == "JJ"):
+            return False
         heads = {right.lower_, *all_forms(right.lemma_.lower(), Pos.NOUN)}
         together = sum(self._pairs[f"{left.lower_} {head}"] for head in heads)
         rarer = min(self._words[left.lower_], sum(self._words[head] for head in heads))

@@ -15,6 +15,9 @@ from cefrlp.resources.download import checksum
 from cefrlp.selection.generating import CandidateGenerator, Wanted
 from cefrlp.settings.targets import CandidateSettings, GeneratorName
 
+# A benchmark charges for each wrong answer. The least chance was chosen on Swords dev.
+_ALWAYS, _LEAST_CHANCE = 10, 0.03
+
 
 def _is_simpler(target: Target, candidate: Candidate) -> bool:
     return (candidate.level or Level.C2) <= (target.level or Level.C2)
@@ -53,7 +56,7 @@ class Proposal:
 
 
 class Proposer:
-    """All that `suggest` would weigh, best first."""
+    """The ten that `suggest` shows, best first, and then any others that have a fair chance."""
 
     def __init__(self, name: GeneratorName, variant: str | None, device: str | None) -> None:
         if variant not in _VARIANTS:
@@ -67,9 +70,14 @@ class Proposer:
     def generate(self, targets: Sequence[Target]) -> list[list[Proposal]]:
         read = [self._generator.best_reading(replace(t, candidates=())) for t in targets]
         return [
-            [Proposal(substitute(target, c.word).word, c.word) for c in target.candidates]
+            [Proposal(substitute(target, c.word).word, c.word) for c in _answers(target)]
             for target in self._generator.ranked(read, wanted=self._wanted)
         ]
+
+
+def _answers(ranked: Target) -> list[Candidate]:
+    first, rest = ranked.candidates[:_ALWAYS], ranked.candidates[_ALWAYS:]
+    return [*first, *(c for c in rest if (c.chance or 0) >= _LEAST_CHANCE)]
 
 
 def thesaurus_ranker(*, variant: str | None, weights: str | None, seed: int) -> ThesaurusRanker:

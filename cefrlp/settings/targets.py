@@ -62,10 +62,17 @@ class CandidateSettings(Section):
         description="The lowest chance of being accepted that is paid for.",
     )
     promise: float = Field(
-        default=0.4,
+        default=0.35,
         ge=0,
         le=1,
         description="A word whose best candidate has less chance than this is no target.",
+    )
+    promise_in_sentence: float = Field(
+        default=0.6,
+        ge=0,
+        le=1,
+        description="The encoder then reads the sentence, and asks for this chance there. A lower "
+        "one lets more words through, and more technical terms among them.",
     )
     from_thesaurus: int = Field(
         default=3,

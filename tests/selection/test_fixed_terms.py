@@ -39,6 +39,9 @@ def terms_of(*texts):
         ("It is given in conjunction with rest.", "conjunction", True),
         ("It ended in a quarrel with them.", "quarrel", False),
         ("A bank is a financial intermediary.", "intermediary", True),
+        ("They develop major depressive disorder.", "major", True),
+        ("An empirical method is one based on observation.", "empirical", True),
+        ("This method is one of the best.", "method", False),
         ("They made an early start.", "early", False),
         ("Her mood hangs on the weather.", "hangs", True),
         ("She spoke on the weather.", "spoke", False),
@@ -46,6 +49,7 @@ def terms_of(*texts):
 )
 def test_parts_of_names_and_fixed_terms(sentence, word, fixed):
     often = ["Aggregate demand hangs on it.", "Financial intermediaries lend."] * 5
+    often += ["Major depressive disorder is common."] * 5
     terms = terms_of(*often, "Strong demand is rare.")
     token = next(token for token in tag(sentence) if token.text == word)
     assert (is_name(token) or terms.holds(token)) is fixed

@@ -5,11 +5,12 @@ import pytest
 from cefrlp.analysis import bench
 from cefrlp.lexicon.inflection import inflect
 from cefrlp.lexicon.tagging import target_in
-from cefrlp.records import Candidate, Level, Pos
+from cefrlp.records import Candidate, Level, Pos, Sentence, Source
 from cefrlp.scoring.lookup import find_generator
+from cefrlp.selection.choosing import Chooser
 from cefrlp.selection.generating import CandidateGenerator
 from cefrlp.settings import read_settings
-from cefrlp.settings.targets import CandidateSettings
+from cefrlp.settings.targets import CandidateSettings, SelectionSettings
 
 HOUSE = "They purchased an enormous house."
 
@@ -101,6 +102,23 @@ def test_bench_takes_the_thesaurus_as_ranker_and_as_generator(data):
     [every] = find_generator("thesaurus").generate([target])
     assert ("bought", "buy") in [(p.word, p.lemma) for p in every]
     assert harder and "buy" not in [p.lemma for p in harder]
+
+
+def test_past_its_best_ten_a_generator_gives_only_likely_words(monkeypatch):
+    [target] = CandidateGenerator().fill([target_in(HOUSE, "enormous")])
+    for liked, given in ((2, 10), (12, 12)):
+        chances = {candidate.word: 0.5 for candidate in target.candidates[:liked]}
+        monkeypatch.setattr(CandidateGenerator, "model", Context(**chances))
+        assert len(find_generator("suggest").generate([target])[0]) == given
+
+
+@pytest.mark.parametrize(("best", "chosen"), [(0.7, 1), (0.5, 0)])
+def test_the_encoder_passes_over_a_word_with_no_likely_substitute(monkeypatch, best, chosen):
+    monkeypatch.setattr(CandidateGenerator, "model", Context(huge=best))
+    generator = CandidateGenerator(CandidateSettings(generator="encoder"))
+    sentences = [Sentence(text="It was enormous.", source=Source(book="rivers"))]
+    chooser = Chooser(sentences, [], generator, SelectionSettings(), words=None, seed=0)
+    assert len(list(chooser.choose(1))) == chosen
 
 
 def test_init_writes_its_choice_and_an_old_project_keeps_its_own(tmp_path, cli):

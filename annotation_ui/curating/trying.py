@@ -30,7 +30,7 @@ def show(project: Project) -> None:
     with st.form("try", border=False):
         text = st.text_area("Text", _EXAMPLE)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            level = st.selectbox("Highest level", list(Level), 2, width=110)
+            level = st.selectbox("Highest level", list(Level), 2, width=110) or Level.B1
             keep = st.text_input("Words to keep", placeholder="with commas between")
             simplifying = st.form_submit_button("Simplify", type="primary")
             word = st.text_input("Word to replace", "scrutinize").strip()

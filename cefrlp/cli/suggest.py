@@ -106,8 +106,9 @@ def _print(found: list[Suggestions]) -> None:
             f"{each.word}: {each.pos.name.lower()}, {_marked(each.level, each.level_source)}",
         )
         print()
-    graded = (item for each in found for item in (each, *each.substitutes))
-    if any(item.level_source is LevelSource.ESTIMATE for item in graded):
+    sources = {each.level_source for each in found}
+    sources |= {s.level_source for each in found for s in each.substitutes}
+    if LevelSource.ESTIMATE in sources:
         print("* An estimate: no list gives this word's level.")
 
 

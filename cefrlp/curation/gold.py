@@ -16,12 +16,12 @@ from cefrlp.annotation.exercises import (
 )
 from cefrlp.annotation.form.wording import folded_name
 from cefrlp.annotation.rewording import label_names
-from cefrlp.curation.adding import read_target
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.files.tables import Row, read_table
 from cefrlp.progress import notice
 from cefrlp.project import Project
 from cefrlp.records import CURATOR, Candidate, Label, Target
+from cefrlp.selection.target_rows import read_target
 from cefrlp.store.gold import count_gold, replace_gold
 from cefrlp.store.history import log
 from cefrlp.store.qualifications import read_qualifications, write_exercise

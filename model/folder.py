@@ -18,7 +18,7 @@ from .networks.cbow import Cbow
 from .networks.context2vec import Context2vec
 from .networks.elmo import Elmo
 from .networks.network import Network
-from .networks.pairs import Pairs
+from .networks.pairs import Factors, Pairs
 from .networks.sizes import Architecture, Sizes
 from .tensor_files import as_int8, read_tensors, write_tensors
 from .word_vectors import WordVectors
@@ -30,6 +30,7 @@ NETWORKS: dict[Architecture, type[Network]] = {
     Architecture.DMSE: Cbow,
     Architecture.ELMO: Elmo,
 }
+_FACTOR = "factors."
 
 
 @dataclass
@@ -45,6 +46,13 @@ class Model:
     def architecture(self) -> Architecture:
         return next(name for name, kind in NETWORKS.items() if isinstance(self.network, kind))
 
+    @property
+    def fitted_on(self) -> str:
+        """The labelled data that any stage depended on."""
+        stages = self.history + self.pair_history
+        named = (name for stage in stages for name in stage["settings"].get("fitted_on", ()))
+        return ", ".join(dict.fromkeys(named))
+
     def word_vectors(self) -> WordVectors:
         """The target vectors, then the pairs' under the paper's names, such as `soft_drink`."""
         words, vectors = self.network.vocabulary.words, self.network.targets.weight.detach()
@@ -52,7 +60,7 @@ class Model:
             return WordVectors(words, vectors)
         firsts, seconds = np.divmod(self.pairs.keys, 2**32)
         names = [f"{words[a]}_{words[b]}" for a, b in zip(firsts, seconds, strict=True)]
-        contextualised = vectors[firsts] + self.pairs.in_full()
+        contextualised = vectors[firsts] + self.pairs.lookup(firsts, seconds)[0]
         return WordVectors(words + names, torch.cat([vectors, contextualised]))
 
     def summary(self) -> dict[str, Any]:
@@ -92,6 +100,8 @@ def save_pairs(model: Model, folder: Path, *, int8: bool = False) -> None:
     """Write the pairs, marked as belonging to the weights that are in `folder` now."""
     if pairs := model.pairs:
         tensors = {"keys": torch.from_numpy(pairs.keys), "differences": pairs.differences}
+        if pairs.factors:
+            tensors |= {_FACTOR + name: part for name, part in vars(pairs.factors).items()}
         tensors = as_int8(tensors) if int8 else tensors
         if pairs.basis is not None:
             tensors["basis"] = pairs.basis
@@ -123,7 +133,9 @@ def load_model(name_or_folder: str | os.PathLike[str], *, with_pairs: bool = Tru
             if description["weights"] != fingerprint(folder / WEIGHTS):
                 raise InputError(file, "these pairs belong to other weights; delete the file.")
             keys = np.array(tensors["keys"].numpy())
-            model.pairs = Pairs(keys, tensors["differences"], tensors.get("basis"))
+            parts = {n.removeprefix(_FACTOR): t for n, t in tensors.items() if _FACTOR in n}
+            factors = Factors(**parts) if parts else None
+            model.pairs = Pairs(keys, tensors["differences"], tensors.get("basis"), factors)
             model.pair_history = description["history"]
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise InputError(file, f"this model is damaged ({error}).") from None

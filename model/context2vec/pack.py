@@ -111,6 +111,6 @@ def _carry_over(pairs: Pairs, new_ids: np.ndarray, rank: int, units: int) -> Pai
     keys = pair_keys(words, dependency_words)
     kept = np.flatnonzero((words != UNKNOWN) & (dependency_words != UNKNOWN))
     kept = kept[keys[kept].argsort()]
-    full = pairs.in_full()[kept]
+    full = pairs.lookup(*np.divmod(pairs.keys[kept], 2**32))[0]
     basis = torch.linalg.eigh(full.T @ full).eigenvectors.flip(1)[:, :rank].T
     return Pairs(keys[kept], full @ basis.T, pad(basis, (0, units)))

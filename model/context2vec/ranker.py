@@ -45,10 +45,8 @@ def options(model: Model, parsed: ParsedTarget) -> Options:
 class TrainedRanker:
     """What the rankers of trained models share: a version, and how much of a dataset they know."""
 
-    fitted_on = ""
-
     def __init__(self, model: Model, version: str = "") -> None:
-        self.model, self.version = model, version
+        self.model, self.version, self.fitted_on = model, version, model.fitted_on
 
     def coverage(self, targets: Sequence[Target]) -> dict[str, float]:
         vocabulary = self.model.network.vocabulary
@@ -111,10 +109,8 @@ class Context2vecRanker(TrainedRanker):
 class BestDependencyWord:
     """S_best, an oracle: a ranking for each dependency-word, for the gold to choose from."""
 
-    fitted_on = TrainedRanker.fitted_on
-
     def __init__(self, model: Model, version: str = "") -> None:
-        self.model, self.version = model, version
+        self.model, self.version, self.fitted_on = model, version, model.fitted_on
 
     def alternatives(self, targets: Sequence[Target]) -> list[list[list[float]]]:
         return [

@@ -1,0 +1,110 @@
+"""Makes the bundled context2vec+DMSE model, from text to the files that are shipped.
+
+    python -m cefrlp.model.recipes.bundled TEXT FOLDER
+
+Each stage leaves its result in FOLDER, and a rerun carries on from there. The last is
+FOLDER/taught, whose two files belong in model/context2vec/bundled.
+"""
+
+import sys
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+from joblib import cpu_count
+
+from cefrlp.datasets.loading import load, sample
+from cefrlp.files.atomic import atomic
+from cefrlp.protocols import Ranker
+from cefrlp.records import Target
+from cefrlp.scoring.running import run, target_gaps, weights_of
+
+from ..context2vec.distil import ENCODERS, distil, word_list
+from ..context2vec.pack import Packing, pack
+from ..context2vec.ranker import Context2vecRanker
+from ..corpus.parsed_targets import parse_targets
+from ..corpus.prepare import prepare
+from ..corpus.prepared import PreparedCorpus
+from ..corpus.text_files import paragraphs
+from ..encoder.variants import untrained
+from ..folder import Model, load_model, save_pairs, save_weights
+from ..training.presets import SCHEDULES, SIZES, Preset, Schedule
+from ..training.stages import post_train, pretrain
+from ..word_vectors import read_vectors, write_vectors
+from .drills import drills
+from .lessons import Lesson, read_lessons, write_lessons
+from .student import Marked, teach
+from .teacher import Company, all_evidence, fit_teacher
+
+DEV = {"ls-se-trial": 300, "ls-cic-dev": 1_500}  # the most targets of each that fit the teacher
+LESSONS, DRILLS, MIN_COUNT, RANK = 40_000, 5, 20, 48
+PACKING = Packing(share=0.6, context_words=12_000, pair_rank=16)
+TEACHING = Schedule(epochs=1, learning_rate=1e-3, table_rate=0.03)
+
+
+def dev_targets(dataset: str) -> list[Target]:
+    targets = sample(load(dataset), DEV[dataset], seed=0).targets
+    return list(compress(targets, map(any, weights_of(targets))))
+
+
+def as_lessons(targets: list[Target], encoder: Ranker) -> list[Lesson]:
+    similarities = run(encoder, targets, name="encoder:compare", cache=True)
+    return [*map(Lesson, parse_targets(targets), (t.pos for t in targets), similarities)]
+
+
+def marked(
+    model: Model, company: Company, lessons: list[Lesson], drilled: list[Lesson], encoder: Ranker
+) -> Marked:
+    """Drills are marked by a second teacher, which does without the encoder's column."""
+    labelled = [target for dataset in DEV for target in dev_targets(dataset)]
+    known = all_evidence(as_lessons(labelled, encoder), model.network, company)
+    full = fit_teacher(known, weights_of(labelled))
+    cheap = np.insert(fit_teacher([rows[:, 1:] for rows in known], weights_of(labelled)), 0, 0)
+    evidence = all_evidence(lessons + drilled, model.network, company)
+    marks = [rows @ (full if n < len(lessons) else cheap) for n, rows in enumerate(evidence)]
+    return Marked.of(model, lessons + drilled, marks)
+
+
+def taught(model: Model, corpus: PreparedCorpus, lessons: list[Lesson], encoder: Ranker) -> Model:
+    company, drilled = Company(corpus, model.network), [*drills(lessons, corpus, each=DRILLS)]
+    examples = marked(model, company, lessons, drilled, encoder)
+    student = teach(model, examples, company.shifts, TEACHING, rank=RANK)
+    settings = {"stage": "teach", "lessons": len(lessons), "drills": len(drilled), "rank": RANK}
+    settings |= {"epochs": TEACHING.epochs, "fitted_on": list(DEV)}
+    return replace(student, history=[*model.history, {"settings": settings}])
+
+
+def make(text: Path, folder: Path) -> Path:
+    lexical, trained, packed = folder / "lexical.txt", folder / "trained", folder / "packed"
+    corpus = prepare([text], folder / "wikipedia", max_words=40, workers=cpu_count())
+    if not lexical.exists():
+        write_vectors(lexical, distil(word_list(), ENCODERS, units=224))
+    encoder = untrained("compare", None, None)
+    write_lessons(
+        paragraphs(text), read_vectors(lexical), encoder, folder / "lessons", most=LESSONS
+    )
+    pretrain(corpus, trained, sizes=SIZES[Preset.COMPACT], schedule=SCHEDULES[Preset.COMPACT])
+    post_train(corpus, trained, min_count=MIN_COUNT)
+    if not packed.exists():
+        pack(trained, packed, lexical, PACKING)
+    if not (result := folder / "taught").exists():
+        model = taught(load_model(packed), corpus, [*read_lessons(folder / "lessons")], encoder)
+        with atomic(result) as partial:
+            save_weights(model, partial, int8=True)
+            save_pairs(model, partial, int8=True)
+    return result
+
+
+def main(text: Path, folder: Path) -> None:
+    model = load_model(make(text, folder.resolve()))
+    rankers = Context2vecRanker(replace(model, pairs=None)), Context2vecRanker(model)
+    for dataset in DEV:
+        plain, paired = (np.nanmean(target_gaps(each, load(dataset).targets)) for each in rankers)
+        print(f"{dataset}: GAP {plain:.1f}, and {paired:.1f} with DMSE")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(*map(Path, sys.argv[1:]))

@@ -8,6 +8,7 @@ import signal
 import sys
 import zipfile
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 from sqlalchemy import Engine, event
@@ -28,7 +29,8 @@ STEPS = {
 def contents(folder):
     with closing(cefrlp.Project(folder)) as project:
         found = [list(cefrlp.dump(project, what)) for what in ("sentences", "targets", "judgments")]
-    return found, (folder / "out.zip").exists() and (folder / "out.zip").read_bytes()
+    release = folder / "out.zip"
+    return found, release.exists() and sha256(release.read_bytes()).hexdigest()
 
 
 def start(folder, arguments, fault=lambda: None):
@@ -55,7 +57,7 @@ def finish(process):
 def stages(tmp_path_factory):
     """A folder for each step as it is before that step, and what the step should leave."""
     root, found = tmp_path_factory.mktemp("stages"), {}
-    cefrlp.Project.create(work := root / "work", Settings()).close()
+    cefrlp.Project.create(work := root / "study", Settings()).close()
     with closing(cefrlp.Project.create(root / "twin", Settings())) as twin:
         cefrlp.extract(twin, ["sample"])
         cefrlp.select(twin, targets=12)

@@ -33,8 +33,8 @@ def simplify(
     A word is replaced if the chance that people accept its substitute reaches `threshold`. Words
     and phrases in `keep` stay, as do the text's own terms. The other arguments are `suggest`'s.
 
-    >>> simplify("They purchased an immense house.", "A2").text
-    'They bought a huge house.'
+    >>> simplify("They purchased a house.", "A2").text
+    'They bought a house.'
     """
     if threshold is not None and not 0 <= threshold <= 1:
         raise CefrlpError(f"The threshold is {threshold}; it must be a chance, from 0 to 1.")

@@ -114,7 +114,8 @@ def test_a_mirror_comes_before_the_network(upstream, tmp_path, monkeypatch):
 
 
 def test_a_real_book_by_name(data, upstream, monkeypatch):
-    monkeypatch.setenv("CEFRLP_MIRROR", str(data))
+    archive = data / "openstax/osbooks-introduction-sociology.tar.xz"
+    monkeypatch.setenv("CEFRLP_MIRROR", str(archive.parents[1]))
     source = read("introduction-sociology-3e")[0].source
     assert (source.title, source.licence) == ("Introduction to Sociology 3e", "CC BY 4.0")
     assert "OpenStax" in source.credit

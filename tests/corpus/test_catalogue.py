@@ -113,8 +113,12 @@ def test_a_mirror_comes_before_the_network(upstream, tmp_path, monkeypatch):
     assert upstream.asked == []
 
 
-def test_a_real_book_by_name(data, upstream, monkeypatch):
-    archive = data / "openstax/osbooks-introduction-sociology.tar.xz"
+@pytest.fixture(scope="module")
+def archive(data):
+    return data / "openstax/osbooks-introduction-sociology.tar.xz"
+
+
+def test_a_real_book_by_name(archive, upstream, monkeypatch):
     monkeypatch.setenv("CEFRLP_MIRROR", str(archive.parents[1]))
     source = read("introduction-sociology-3e")[0].source
     assert (source.title, source.licence) == ("Introduction to Sociology 3e", "CC BY 4.0")

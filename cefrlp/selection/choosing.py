@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Span
 
 _UNPROMISING = "no promising candidate"
+# Reading is most of the cost, so a lemma is given up once it has failed this much more than passed.
+_MISSES = 2
 
 
 class Chooser:
@@ -46,6 +49,7 @@ class Chooser:
         self._supply = Supply(sentences, earlier, finder, self._objection, most=most, seed=seed)
         self.skipped, self.without_level = self._supply.skipped, content.without_level
         self.unserved: set[Hashable] = set()  # cells that ran dry before they gave a target
+        self._misses = Counter[tuple[str, Pos]]()
 
     def choose(self, total: int) -> Iterator[Target]:
         """Up to `total` targets with their candidates, which are found a batch at a time."""
@@ -57,7 +61,9 @@ class Chooser:
         while drawn := list(self._draw(demand, min(total, BATCH))):
             filled = self._generator.fill([target for _, target in drawn])
             for (cell, _), target in zip(drawn, filled, strict=True):
-                if reason := self._lack(target):
+                reason = self._lack(target)
+                self._misses[target.lemma, target.pos] += 1 if reason else -1
+                if reason:
                     self._supply.pass_over(target, reason)
                     demand.count(cell, -1)
                 else:
@@ -107,6 +113,8 @@ class Chooser:
         """What can be known of a word's candidates before its sentence is read."""
         settings = self._generator.settings
         if self._generator.in_context:
+            if self._misses[lemma, pos] >= _MISSES:
+                return _UNPROMISING
             best = next(iter(thesaurus.scored_pool(lemma, pos).values()), 0)
             return _UNPROMISING if best < settings.promise else ""
         offer = self._generator.lexicon.offer(lemma, pos)

@@ -1,8 +1,8 @@
 """RoBERTa and MPNet, run from their published weights, so that a sentence is read only once.
 
 A sentence's keys and values are kept. Words that are put in its target's place later attend to
-those, and cost only their own pieces. Nothing is padded, and only the layers that are used are
-loaded. transformers can do none of this, and takes seconds to import.
+those, and cost only their own pieces. No sentence is padded, and only the layers that are used
+are loaded. transformers can do none of this, and takes seconds to import.
 """
 
 import hashlib
@@ -26,6 +26,8 @@ _PARTS = {
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
 }
 _BUCKETS, _FARTHEST = 32, 128  # of MPNet's relative positions
+# oneDNN compiles a kernel for each shape of product, and keeps megabytes for it. So shapes are few.
+_ROWS = 64
 
 Affine = tuple[Tensor, Tensor]
 
@@ -144,11 +146,12 @@ class Transformer:
         lengths = [len(own) for own in ids]
         pieces = torch.tensor([piece for own in ids for piece in own], device=self.device)
         x = self._words[pieces] + self._positions[torch.cat(list(places)).to(self.device)]
-        states = [x := self._normed(x, self._norm)]
+        states = [x := _filled_out(self._normed(x, self._norm))]
+        count = len(pieces)
         for n, layer in enumerate(self._layers[:depth]):
             # (query, key and value; heads; pieces; size)
             projected = linear(x, *layer.query_key_value).view(len(x), 3, self._heads, -1)
-            parts = projected.permute(1, 2, 0, 3).split(lengths, dim=2)
+            parts = projected[:count].permute(1, 2, 0, 3).split(lengths, dim=2)
             attended = []
             for own, mask, memory in zip(parts, masks, memories, strict=True):
                 if remember:
@@ -157,13 +160,14 @@ class Transformer:
                     seen = torch.cat([memory[n], own[1:]], dim=2)
                 found = functional.scaled_dot_product_attention(own[:1], seen[:1], seen[1:], mask)
                 attended.append(found[0].transpose(0, 1))
+            attended.append(projected[count:, 0])  # the filling, which nothing reads
             mixed = linear(torch.cat(attended).flatten(1), *layer.attention_output)
             x = self._normed(mixed.add_(x), layer.attention_norm)
             wide = functional.gelu(linear(x, *layer.widening))
             states.append(
                 x := self._normed(linear(wide, *layer.narrowing).add_(x), layer.output_norm)
             )
-        return list(torch.stack(states, dim=1).split(lengths))
+        return list(torch.stack(states, dim=1)[:count].split(lengths))
 
     def _normed(self, x: Tensor, norm: Affine) -> Tensor:
         return functional.layer_norm(x, x.shape[-1:], *norm, eps=self._epsilon)
@@ -176,6 +180,10 @@ class Transformer:
         buckets = _buckets(attending[:, None] - attended).to(self.device)
         bias = self._bias[buckets].permute(2, 0, 1)[None]
         return (bias if mask is None else bias + mask).contiguous()
+
+
+def _filled_out(rows: Tensor) -> Tensor:
+    return functional.pad(rows, (0, 0, 0, -len(rows) % _ROWS))
 
 
 def _buckets(distances: Tensor) -> Tensor:

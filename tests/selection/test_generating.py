@@ -121,6 +121,17 @@ def test_the_encoder_passes_over_a_word_with_no_likely_substitute(monkeypatch, b
     assert len(list(chooser.choose(1))) == chosen
 
 
+def test_a_word_that_keeps_failing_is_read_no_more(monkeypatch):
+    read = []
+    monkeypatch.setattr(CandidateGenerator, "fill", lambda _, asked: read.extend(asked) or asked)
+    generator = CandidateGenerator(CandidateSettings(generator="encoder"))
+    texts = (f"It was enormous by {1900 + n}." for n in range(6))
+    sentences = [Sentence(text=text, source=Source(book="rivers")) for text in texts]
+    chooser = Chooser(sentences, [], generator, SelectionSettings(), words=None, seed=0)
+    assert not list(chooser.choose(1))
+    assert (len(read), chooser.skipped.total()) == (2, 6)
+
+
 def test_init_writes_its_choice_and_an_old_project_keeps_its_own(tmp_path, cli):
     assert "1 GB" in cli("init", tmp_path / "a").out
     assert '\ngenerator = "encoder"' in (tmp_path / "a/cefrlp.toml").read_text()

@@ -13,7 +13,7 @@ from torch import Tensor
 from cefrlp.errors import InputError, check_format
 from cefrlp.files.atomic import atomic
 
-FORMAT = 2  # which added the context's weight, the pairs' shifts and three settings of a run
+FORMAT = 2  # which added the pairs' factors, and three settings of a run
 _KEY = "cefrlp"
 _SCALE = ":scale"
 

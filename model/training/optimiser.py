@@ -10,6 +10,7 @@ from ..networks.network import Table
 from .presets import Schedule
 
 _WARM_UP = 0.01
+_TARGETS = ("targets.weight", "table.weight")  # words' in pre-training, and pairs' after it
 
 
 def rate_at(progress: float) -> float:
@@ -47,7 +48,7 @@ class Optimiser:
         rate = rate_at(progress)
         self._adam(rate * self._schedule.learning_rate)
         for name, squares in self._squares.items():
-            pace = self._schedule.target_pace if name.endswith("targets.weight") else 1
+            pace = self._schedule.target_pace if name.endswith(_TARGETS) else 1
             _adagrad(self.parameters[name], squares, rate * pace * self._schedule.table_rate)
         for parameter in self.parameters.values():
             parameter.grad = None

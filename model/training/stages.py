@@ -63,9 +63,8 @@ def pretraining(
     network.log_prior.copy_(torch.from_numpy(log_prior))
     if vectors or schedule.counted_start:
         _start_from(_starting_vectors(corpus, sizes, schedule, vectors), network)
-    parts = network, network.targets, Noise(corpus.counts, hardware.device)
-    shared = schedule.shared_noise
-    objective = SampledSoftmax(*parts, shared) if shared else NegativeSampling(*parts)
+    noise_words = Noise(corpus.counts, hardware.device)
+    objective = _objective(network, network.targets, noise_words, schedule)
     examples = word_examples(corpus.counts, schedule.subsample)
     return Trainer(
         objective,
@@ -122,7 +121,7 @@ def post_training(
     if not len(keys):
         raise InputError(corpus.folder, f"no pair occurs {min_count} times; lower --min-count.")
     table = Table(network.targets.weight[torch.from_numpy(keys >> 32)], prior=network.targets.prior)
-    objective = NegativeSampling(network, table, Noise(counts, hardware.device))
+    objective = _objective(network, table, Noise(counts, hardware.device), schedule)
     batches = Minibatches(corpus, corpus.parsed, pair_examples(keys), schedule)
     return Trainer(objective, batches, hardware), keys
 
@@ -139,6 +138,7 @@ def post_train(
     folder = model_folder(model_name)
     model = load_model(model_name)
     _check_fit(model, folder, corpus)
+    schedule = _as_pretrained(schedule, model)
     settings: dict[str, Any] = {"stage": "post-train", "weights": fingerprint(folder / WEIGHTS)}
     settings |= {"corpus": corpus.fingerprint, "min_count": min_count, **asdict(schedule)}
     checkpoint = folder / _POST_CHECKPOINT
@@ -155,6 +155,20 @@ def post_train(
             model.pair_history = [_stage(settings, progress)]
             save_pairs(model, folder)
         return _conclude(trainer, checkpoint)
+
+
+def _objective(
+    network: Network, table: Table, noise: Noise, schedule: Schedule
+) -> NegativeSampling:
+    if schedule.shared_noise:
+        return SampledSoftmax(network, table, noise, schedule.shared_noise)
+    return NegativeSampling(network, table, noise)
+
+
+def _as_pretrained(schedule: Schedule, model: Model) -> Schedule:
+    """Pairs learn by their words' objective and at their pace, or they lose what those knew."""
+    used = asdict(Schedule()) | next((stage["settings"] for stage in model.history), {})
+    return replace(schedule, shared_noise=used["shared_noise"], target_pace=used["target_pace"])
 
 
 def _as_begun(schedule: Schedule, checkpoint: Path, weights: Path) -> Schedule:

@@ -82,3 +82,18 @@ def test_too_high_a_threshold_names_the_setting(corpus, folder):
 def test_another_corpus_is_refused(folder):
     with pytest.raises(CefrlpError, match="trained on another corpus"):
         post_train(toy.write_corpus(folder / "other", shards=1, each=3), folder)
+
+
+def test_pairs_learn_by_their_words_objective_and_at_their_pace(corpus, tmp_path):
+    moved = {}
+    for pace in (1, 0.1):
+        folder, schedule = (
+            tmp_path / str(pace),
+            replace(toy.QUICK, shared_noise=16, target_pace=pace),
+        )
+        pretrain(corpus, folder, sizes=toy.TINY, schedule=schedule, runtime=toy.CPU)
+        post_train(corpus, folder, runtime=toy.CPU)
+        model = load_model(folder)
+        assert model.pair_history[0]["settings"]["shared_noise"] == 16
+        moved[pace] = model.pairs.differences.norm()
+    assert moved[0.1] < moved[1] / 3

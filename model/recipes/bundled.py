@@ -12,6 +12,7 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
+import torch
 from joblib import cpu_count
 
 from cefrlp.datasets.loading import load, sample
@@ -35,12 +36,12 @@ from ..word_vectors import read_vectors, write_vectors
 from .drills import drills
 from .lessons import Lesson, read_lessons, write_lessons
 from .student import Marked, teach
-from .teacher import Company, all_evidence, fit_teacher
+from .teacher import Company, all_evidence, fit_teacher, without_frequency
 
 DEV = {"ls-se-trial": 300, "ls-cic-dev": 1_500}  # the most targets of each that fit the teacher
-LESSONS, DRILLS, MIN_COUNT, RANK = 40_000, 5, 20, 48
+LESSONS, DRILLS, MIN_COUNT, RANK = 23_040, 3, 20, 48
 PACKING = Packing(share=0.6, context_words=12_000, pair_rank=16)
-TEACHING = Schedule(epochs=1, learning_rate=1e-3, table_rate=0.03)
+TEACHING = Schedule(epochs=1, learning_rate=2e-3, table_rate=0.035)
 
 
 def dev_targets(dataset: str) -> list[Target]:
@@ -62,14 +63,17 @@ def marked(
     full = fit_teacher(known, weights_of(labelled))
     cheap = np.insert(fit_teacher([rows[:, 1:] for rows in known], weights_of(labelled)), 0, 0)
     evidence = all_evidence(lessons + drilled, model.network, company)
-    marks = [rows @ (full if n < len(lessons) else cheap) for n, rows in enumerate(evidence)]
+    marks = without_frequency([rows @ full for rows in evidence[: len(lessons)]], lessons)
+    marks += without_frequency([rows @ cheap for rows in evidence[len(lessons) :]], drilled)
     return Marked.of(model, lessons + drilled, marks)
 
 
 def taught(model: Model, corpus: PreparedCorpus, lessons: list[Lesson], encoder: Ranker) -> Model:
+    """Each lesson is taken twice, and each drill once."""
     company, drilled = Company(corpus, model.network), [*drills(lessons, corpus, each=DRILLS)]
     examples = marked(model, company, lessons, drilled, encoder)
-    student = teach(model, examples, company.shifts, TEACHING, rank=RANK)
+    rows = torch.cat([torch.arange(len(lessons)), torch.arange(len(examples.marks))])
+    student = teach(model, examples[rows], company.shifts, TEACHING, rank=RANK)
     settings = {"stage": "teach", "lessons": len(lessons), "drills": len(drilled), "rank": RANK}
     settings |= {"epochs": TEACHING.epochs, "fitted_on": list(DEV)}
     return replace(student, history=[*model.history, {"settings": settings}])

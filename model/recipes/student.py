@@ -29,7 +29,7 @@ from .teacher import contexts_of
 
 _MOST_LINKED = 4
 _LESSONS_A_STEP = 128
-_TEMPERATURE = 1.5
+_TEMPERATURE = 0.9
 _ABSENT = -1e4
 # Adam moves every number at one rate, so these set how fast the gates and the sharpness move.
 _GATE_PACE, _SHARPNESS_PACE = 3, 7

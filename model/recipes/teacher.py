@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from cefrlp.lexicon.evidence import evidence
+from cefrlp.lexicon.frequency import zipf
 from cefrlp.lexicon.moby import Floats
 from cefrlp.progress import track
 
@@ -100,3 +101,15 @@ def fit_teacher(rows: Sequence[Floats], gold: Sequence[Sequence[float]]) -> Floa
 
     search.step(loss)
     return (weights.detach() / spread).numpy()
+
+
+def without_frequency(marks: Sequence[Floats], lessons: Sequence[Lesson]) -> list[Floats]:
+    """The marks, less their linear trend with a candidate's frequency within a lesson.
+
+    The labels that fit a teacher were written down by people, who think of common words first.
+    A ranker is to say whether a word fits, and its level is judged apart from that.
+    """
+    zipfs = [np.array([*map(zipf, lesson.target.candidates)], np.float32) for lesson in lessons]
+    pairs = [(own, values - values.mean()) for own, values in zip(marks, zipfs, strict=True)]
+    slope = sum(own @ centred for own, centred in pairs) / sum(c @ c for _, c in pairs)
+    return [own - slope * centred for own, centred in pairs]

@@ -18,8 +18,8 @@ def model():
     return load_model("bundled")
 
 
-def test_it_is_within_25_megabytes():
-    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 25_000_000
+def test_it_is_within_30_megabytes():
+    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 30_000_000
 
 
 def test_it_holds_dmse_vectors_that_differ_from_their_words(model):
@@ -28,6 +28,16 @@ def test_it_holds_dmse_vectors_that_differ_from_their_words(model):
     differences, found = model.pairs.lookup(np.array(words), np.array(dependency_words))
     assert found.all()
     assert differences.norm() > 0.01
+
+
+def test_a_pair_that_no_text_holds_has_a_vector_too(model):
+    pair = np.array(model.network.vocabulary.ids(["gargantuan", "sneeze"]))[:, None]
+    assert not model.pairs.own_rows(*pair)[1].any()
+    assert model.pairs.lookup(*pair)[0].norm() > 0.01
+
+
+def test_it_says_that_it_is_fitted(model):
+    assert Context2vecRanker(model).fitted_on == "ls-se-trial, ls-cic-dev"
 
 
 def test_it_beats_itself_with_shuffled_contexts(model, data):

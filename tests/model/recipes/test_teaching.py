@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from cefrlp.lexicon.frequency import zipf
 from cefrlp.model.context2vec.pack import Packing, join
 from cefrlp.model.context2vec.ranker import Context2vecRanker
 from cefrlp.model.corpus.parsed_targets import ParsedTarget
@@ -13,7 +14,7 @@ from cefrlp.model.folder import load_model, save_pairs, save_weights
 from cefrlp.model.recipes.drills import drills
 from cefrlp.model.recipes.lessons import Lesson, choose_sentences, read_lessons, write_lessons
 from cefrlp.model.recipes.student import Marked, Student, teach
-from cefrlp.model.recipes.teacher import Company, all_evidence, fit_teacher
+from cefrlp.model.recipes.teacher import Company, all_evidence, fit_teacher, without_frequency
 from cefrlp.model.training.presets import Schedule
 from cefrlp.model.training.stages import post_train, pretrain
 from cefrlp.model.word_vectors import WordVectors
@@ -110,6 +111,12 @@ def test_the_teacher_weighs_the_evidence_that_tells():
     gold = [[float(value == own[:, 1].max()) for value in own[:, 1]] for own in rows]
     weights = fit_teacher(rows, gold)
     assert weights[1] > 5 * abs(weights[[0, 2]]).max()
+
+
+def test_marks_lose_their_trend_with_frequency_and_keep_the_rest():
+    common, rest = np.array([*map(zipf, OFFERED)]), np.array([1.0, 0.0, -1.0])
+    marks = without_frequency([2 * common + rest, 2 * common - rest], LESSONS[:2])
+    assert marks[0] - marks[0].mean() == pytest.approx(rest, abs=1e-4)
 
 
 def test_the_evidence_holds_the_company_that_a_word_keeps(model, company, data):

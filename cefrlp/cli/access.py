@@ -7,6 +7,7 @@ import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json
 from cefrlp.errors import CefrlpError
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 
 
@@ -133,8 +134,14 @@ def gold(
     if as_json:
         return print_json(found)
     ui = project.settings.ui
-    print(f"Hidden checks: {found.checks:,} candidates, up to {ui.gold_checks} with each set.")
-    print(f"Practice: {found.practice:,} candidates.")
-    print(f"Qualification test: {found.qualification:,} candidates, pass mark {ui.pass_mark:.0%}.")
+    print(
+        f"Hidden checks: {counted(found.checks, 'candidate')}, "
+        f"up to {ui.gold_checks} with each set."
+    )
+    print(f"Practice: {counted(found.practice, 'candidate')}.")
+    print(
+        f"Qualification test: {counted(found.qualification, 'candidate')}, "
+        f"pass mark {ui.pass_mark:.0%}."
+    )
     if found.passed or found.failed:
         print(f"People who passed: {found.passed:,}. Who failed: {found.failed:,}.")

@@ -16,6 +16,7 @@ from cefrlp.cli.common import (
     print_json,
     print_table,
 )
+from cefrlp.plurals import counted
 
 if TYPE_CHECKING:
     from cefrlp.curation.model_agreement import ModelAgreement
@@ -69,7 +70,7 @@ def annotate(
     if counts := [f"{kind.replace('_', ' ')} {n:,}" for kind, n in done.requests.items() if n]:
         print(f"Requests: {', '.join(counts)}.")
     if count:
-        print(f"It took a place in {done.sets_counted:,} sets, whose release will say so.")
+        print(f"It took a place in {counted(done.sets_counted, 'set')}, whose release will say so.")
     print_agreement([done.agreement] if done.agreement else [])
 
 

@@ -9,6 +9,7 @@ import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, open_project, print_json, print_table
 from cefrlp.errors import CefrlpError
+from cefrlp.plurals import counted
 
 if TYPE_CHECKING:
     from cefrlp.curation.annotators import AnnotatorReport
@@ -46,7 +47,7 @@ def vet(
     rows = write_vetting_table(open_project(project), output)
     if as_json:
         return print_json({"path": output, "candidates": rows})
-    print(f"Wrote {rows:,} candidates to {output}. Once it is edited: cefrlp vet {output}")
+    print(f"Wrote {counted(rows, 'candidate')} to {output}. Once it is edited: cefrlp vet {output}")
 
 
 def annotators(

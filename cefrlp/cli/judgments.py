@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from cefrlp.cli.common import HERE, JsonOption, ProjectOption, SeedOption, open_project, print_json
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 from cefrlp.records import AnnotatorKind
 
@@ -79,7 +80,7 @@ def simulate(
     )
     if as_json:
         return print_json(done)
-    print(f"Simulated {done.judgments:,} judgments in {done.sets:,} sets.")
+    print(f"Simulated {counted(done.judgments, 'judgment')} in {counted(done.sets, 'set')}.")
     if done.judgments:
         print("They are not people's. Before real annotation here: cefrlp simulate --undo")
 
@@ -115,8 +116,8 @@ def import_(
     if as_json:
         return print_json(added)
     if added.targets:
-        print(f"Added {added.targets:,} targets in {added.sets:,} sets.")
-    print(f"Added {added.judgments:,} judgments; {added.repeated:,} were there already.")
+        print(f"Added {counted(added.targets, 'target')} in {counted(added.sets, 'set')}.")
+    print(f"Added {counted(added.judgments, 'judgment')}; {added.repeated:,} were there already.")
     if added.blank:
         print(f"Rows without a label: {added.blank:,}.")
     if added.unfinished:

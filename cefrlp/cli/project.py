@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from cefrlp.cli.common import HERE, ForceOption, JsonOption, ProjectOption, open_project, print_json
+from cefrlp.plurals import counted
 
 _GENERATORS = {
     "encoder": "The encoder will choose candidates for each sentence; it downloads 1 GB once.",
@@ -59,7 +60,7 @@ def status(project: ProjectOption = HERE, as_json: JsonOption = False) -> None:
     kinds = ", ".join(f"{kind} {count:,}" for kind, count in s.annotators.items())
     print(
         f"Sentences   {s.sentences:,}\n"
-        f"Targets     {s.targets:,}, with {s.candidates:,} candidates\n"
+        f"Targets     {s.targets:,}, with {counted(s.candidates, 'candidate')}\n"
         f"Sets        {s.draft:,} draft, {s.open:,} open, {s.complete:,} complete\n"
         f"Places      {s.places_done:,} done, {s.places_reserved:,} reserved, "
         f"{s.places_free:,} free\n"

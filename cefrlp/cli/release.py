@@ -14,6 +14,7 @@ from cefrlp.cli.common import (
     print_json,
     print_table,
 )
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 
 
@@ -32,7 +33,10 @@ def consolidate(project: ProjectOption = HERE, as_json: JsonOption = False) -> N
     c = consolidate(opened := open_project(project))
     if as_json:
         return print_json(c)
-    print(f"Complete sets: {c.sets:,} ({c.targets:,} targets, {c.candidates:,} candidates).")
+    print(
+        f"Complete sets: {c.sets:,} ({counted(c.targets, 'target')}, "
+        f"{counted(c.candidates, 'candidate')})."
+    )
     if c.incomplete:
         some = ", ".join(c.incomplete_sets[:10]) + ", ..." * (c.incomplete > 10)
         print(f"Incomplete, so left out: {c.incomplete:,} ({some}).")
@@ -88,6 +92,7 @@ def export(
     if as_json:
         return print_json(made)
     print(
-        f"Wrote {made.path}: {made.targets:,} targets, {made.candidates:,} candidates, "
-        f"{made.sets:,} sets. Licence: {made.licence}."
+        f"Wrote {made.path}: {counted(made.targets, 'target')}, "
+        f"{counted(made.candidates, 'candidate')}, {counted(made.sets, 'set')}. "
+        f"Licence: {made.licence}."
     )

@@ -13,6 +13,7 @@ from cefrlp.cli.common import (
     open_project,
     print_json,
 )
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 
 
@@ -39,7 +40,10 @@ def add(
         notice("No licence is known for these sentences; a release will say so.")
     if as_json:
         return print_json(made)
-    print(f"Added {made.targets:,} targets with {made.candidates:,} candidates.", end=" ")
+    print(
+        f"Added {counted(made.targets, 'target')} with {counted(made.candidates, 'candidate')}.",
+        end=" ",
+    )
     print(f"Draft annotation sets: {made.sets:,}.")
     if made.repeated:
         print(f"Rows that were there already: {made.repeated:,}.")
@@ -60,7 +64,8 @@ def recut(
     if as_json:
         return print_json(made)
     print(
-        f"Targets cut again: {made.targets:,}, from {made.candidates_before:,} candidates to "
+        f"Targets cut again: {made.targets:,}, "
+        f"from {counted(made.candidates_before, 'candidate')} to "
         f"{made.candidates:,}. Draft annotation sets: {made.sets:,}."
     )
 
@@ -93,7 +98,10 @@ def extend(
     if as_json:
         return print_json(made)
     if table:
-        print(f"Added {made.candidates:,} candidates to {made.targets:,} targets.", end=" ")
+        print(
+            f"Added {counted(made.candidates, 'candidate')} to {counted(made.targets, 'target')}.",
+            end=" ",
+        )
         print(f"New annotation sets: {len(made.sets):,}.")
     if annotators:
-        print(f"Added {made.places:,} places.")
+        print(f"Added {counted(made.places, 'place')}.")

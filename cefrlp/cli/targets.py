@@ -21,6 +21,7 @@ from cefrlp.cli.common import (
 )
 from cefrlp.cli.suggest import LevelsOption
 from cefrlp.errors import CefrlpError
+from cefrlp.plurals import counted
 from cefrlp.progress import notice
 from cefrlp.records import Level, Pos
 
@@ -68,7 +69,7 @@ def extract(
     print_table(["Book", "Licence", "Sentences"], books)
     _print_counts("Paragraphs that are not running prose", report.not_prose)
     _print_counts("Sentences left out", report.skipped)
-    print(f"\nAdded {report.sentences:,} sentences. Next: cefrlp select --targets N")
+    print(f"\nAdded {counted(report.sentences, 'sentence')}. Next: cefrlp select --targets N")
 
 
 def _list_books(json: bool) -> None:
@@ -206,9 +207,9 @@ def select(
     print_table([*report.levels, *report.pos], [[*report.levels.values(), *report.pos.values()]])
     _print_counts("Words passed over", {**report.skipped, "no level": report.without_level})
     print(
-        f"\nAdded {report.targets:,} targets ({report.lemmas:,} lemmas) with "
-        f"{report.candidates:,} candidates. Draft annotation sets: {report.sets:,}.\n"
-        f"They will take {report.judgments:,} judgments, about {report.hours:,.1f} hours."
+        f"\nAdded {counted(report.targets, 'target')} ({counted(report.lemmas, 'lemma')}) with "
+        f"{counted(report.candidates, 'candidate')}. Draft annotation sets: {report.sets:,}.\n"
+        f"They will take {counted(report.judgments, 'judgment')}, about {report.hours:,.1f} hours."
     )
 
 

@@ -107,7 +107,7 @@ def plan(
     _print_designs(costs, found.currency)
     print(
         f"To tell two rankers apart takes about {needed[1]:,} targets if they differ by 1 point of "
-        f"GAP (generalised average precision), and {needed[2]:,} if by 2.\nThat is for a paired "
+        f"GAP (generalized average precision), and {needed[2]:,} if by 2.\nThat is for a paired "
         "test at 5% with 80% power, if rankers vary and targets share lemmas as on CEFR-LP."
     )
 

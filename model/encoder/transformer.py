@@ -10,6 +10,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from safetensors import safe_open
 from torch import Tensor
 from torch.nn import functional
 
+from ..devices import has_fast_bfloat16
 from ..products import linear
 
 _PADDING_ID = 1  # both count positions from after it
@@ -129,8 +131,8 @@ class Transformer:
     def predict(self, last_states: Tensor) -> Tensor:
         """A masked model's log-probabilities, (states, vocabulary)."""
         dense, norm = self._head
-        states = self._normed(functional.gelu(linear(last_states, *dense)), norm)
-        return linear(states, self._words, self._head_bias).float().log_softmax(-1)
+        states = self._normed(functional.gelu(_linear(last_states, *dense)), norm)
+        return _linear(states, self._words, self._head_bias).float().log_softmax(-1)
 
     def _run(
         self,
@@ -150,7 +152,7 @@ class Transformer:
         count = len(pieces)
         for n, layer in enumerate(self._layers[:depth]):
             # (query, key and value; heads; pieces; size)
-            projected = linear(x, *layer.query_key_value).view(len(x), 3, self._heads, -1)
+            projected = _linear(x, *layer.query_key_value).view(len(x), 3, self._heads, -1)
             parts = projected[:count].permute(1, 2, 0, 3).split(lengths, dim=2)
             attended = []
             for own, mask, memory in zip(parts, masks, memories, strict=True):
@@ -161,11 +163,11 @@ class Transformer:
                 found = functional.scaled_dot_product_attention(own[:1], seen[:1], seen[1:], mask)
                 attended.append(found[0].transpose(0, 1))
             attended.append(projected[count:, 0])  # the filling, which nothing reads
-            mixed = linear(torch.cat(attended).flatten(1), *layer.attention_output)
+            mixed = _linear(torch.cat(attended).flatten(1), *layer.attention_output)
             x = self._normed(mixed.add_(x), layer.attention_norm)
-            wide = functional.gelu(linear(x, *layer.widening))
+            wide = functional.gelu(_linear(x, *layer.widening))
             states.append(
-                x := self._normed(linear(wide, *layer.narrowing).add_(x), layer.output_norm)
+                x := self._normed(_linear(wide, *layer.narrowing).add_(x), layer.output_norm)
             )
         return list(torch.stack(states, dim=1)[:count].split(lengths))
 
@@ -180,6 +182,19 @@ class Transformer:
         buckets = _buckets(attending[:, None] - attended).to(self.device)
         bias = self._bias[buckets].permute(2, 0, 1)[None]
         return (bias if mask is None else bias + mask).contiguous()
+
+
+def _linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """In bfloat16, oneDNN's own layer gives the same numbers as PyTorch's way to it, and sooner."""
+    if inputs.dtype is torch.bfloat16 and inputs.is_cpu and _has_onednn_bfloat16():
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+        return outputs
+    return linear(inputs, weight, bias)
+
+
+@cache
+def _has_onednn_bfloat16() -> bool:
+    return bool(torch.backends.mkldnn.is_available()) and has_fast_bfloat16(torch.device("cpu"))
 
 
 def _filled_out(rows: Tensor) -> Tensor:

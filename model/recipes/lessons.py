@@ -88,7 +88,7 @@ def choose_sentences(
 ) -> list[tuple[str, list[str], int]]:
     """Lemmas, each with a sentence's tokens and its index there."""
     wanted: Counter[str] = Counter()
-    lemma_of = {}
+    lemma_of: dict[str, str] = {}
     for (lemma, pos), quota in sorted(quotas.items(), key=lambda item: item[1]):
         wanted[lemma] += quota
         lemma_of |= dict.fromkeys(all_forms(lemma, pos), lemma)

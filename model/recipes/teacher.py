@@ -53,7 +53,7 @@ def thesaurus_evidence(lessons: Sequence[Lesson]) -> list[Floats]:
     by_word = defaultdict(list)
     for index, lesson in enumerate(lessons):
         by_word[lesson.target.lemma, lesson.pos].append(index)
-    found = {}
+    found: dict[int, Floats] = {}
     for (lemma, pos), own in track(by_word.items(), "Reading the thesaurus", len(by_word)):
         words = dict.fromkeys(word for i in own for word in lessons[i].target.candidates)
         rows = evidence(lemma, pos, [word.lower() for word in words])

@@ -111,4 +111,5 @@ def _main_directions(matrix: sparse.csr_array, units: int) -> Tensor:
         fourth_powers, rotation = torch.linalg.eigh(stretched.T @ stretched)
         fourth_powers = fourth_powers.clamp(min=1e-9 * float(fourth_powers[-1]) + 1e-30)
         basis = (stretched @ (rotation / fourth_powers.sqrt())).float()
-    return (basis * fourth_powers.float().pow(1 / 16)).flip(1)[:, :units]
+    weighted: Tensor = basis * fourth_powers.float() ** (1 / 16)
+    return weighted.flip(1)[:, :units]

@@ -37,6 +37,8 @@ def start(folder, arguments, fault=lambda: None):
     """A command in a process of its own. Forking spares it from loading the tagger again."""
 
     def command():
+        # A shell's background job is born ignoring Ctrl-C.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         os.chdir(folder)
         sys.stderr = (folder.parent / "stderr").open("w", buffering=1)
         fault()

@@ -62,6 +62,7 @@ def test_the_client_against_a_real_server(folder, tmp_path):
     serve = [sys.executable, "-m", "transformers.cli.transformers", "serve"]
     with (tmp_path / "log").open("w") as log:
         options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
+        options += ["--dtype", "float32"]  # most processors only emulate the model's bfloat16
         server = subprocess.Popen([*serve, *options], stdout=log, stderr=log)
     try:
         while server.poll() is None:

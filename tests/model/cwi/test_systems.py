@@ -1,6 +1,6 @@
 import pytest
 
-from cefrlp.model.cwi import experiments
+from cefrlp.model.cwi import aiku, experiments
 from cefrlp.model.cwi.baselines import improbability, ogden_words, rarity
 from cefrlp.model.cwi.plot import plot_learning_curve
 from cefrlp.model.cwi.rows import gold, task_rows
@@ -10,7 +10,19 @@ from cefrlp.model.cwi.vectors import GLOVE, SCODE
 from tests.model import toy
 
 
-def test_figures_on_the_test_set(cli, data):
+@pytest.fixture
+def short_grid(monkeypatch):
+    """Every third penalty up to 1. The larger ones never converge, and take minutes to lose."""
+    whole = aiku.linear_grid
+
+    def short(*arguments):
+        return [tried for tried in whole(*arguments)[2::3] if tried.c <= 1]
+
+    for module in (aiku, experiments):
+        monkeypatch.setattr(module, "linear_grid", short)
+
+
+def test_figures_on_the_test_set(cli, data, short_grid):
     systems = ["default", "default:f", "nativeLin", "senses", "length"]
     report = cli("cwi", "eval", *(f"--system={name}" for name in systems), "--json").json
     ours, for_f, native_lin, senses, length = report["results"]
@@ -78,7 +90,8 @@ def test_both_embeddings_beat_random_vectors(cli, data):
     assert min(glove, scode) > control
 
 
-def test_the_other_tables_and_the_plot_on_a_part_of_the_data(data, tmp_path, monkeypatch):
+@pytest.mark.usefixtures("data", "short_grid")
+def test_the_other_tables_and_the_plot_on_a_part_of_the_data(tmp_path, monkeypatch):
     monkeypatch.setattr(experiments, "_HELD_OUT", 20)
     rows = task_rows("cwi-train")
     evaluation = Evaluation(rows=rows[400:800], trials=2)

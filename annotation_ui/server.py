@@ -1,6 +1,8 @@
 """Starts Streamlit on a project, with no telemetry and no outside look-ups."""
 
+import gc
 import socket
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -54,6 +56,7 @@ def serve(folder: str | Path = ".", *, host: str = "127.0.0.1", port: int = 8501
     consent_text(project)  # a missing file is for the curator to hear of, not the first annotator
     _check_free(host, port)
     _load_early(project)
+    _keep_waits_short()
     stop_look_ups()
     options = streamlit_options(project.settings.ui, host, port)
     bootstrap.load_config_options(options)
@@ -93,9 +96,16 @@ def stop_look_ups() -> None:
 def _load_early(project: Project) -> None:
     """Load what the first visitor would otherwise wait for."""
     built_in_practice()  # the inflection tables
+    import_module("pandas")  # with which Streamlit inspects a component's data
     if any(link.role is Role.CURATOR for link in live_links(project)):
         for module in (f"{__package__}.curating.navigation", "scipy.sparse"):
             import_module(module)
+
+
+def _keep_waits_short() -> None:
+    gc.freeze()  # or each full collection stops everyone while it walks all that is loaded
+    # After each of its queries, a submit waits this long for the thread that took over.
+    sys.setswitchinterval(0.001)
 
 
 def _check_free(host: str, port: int) -> None:

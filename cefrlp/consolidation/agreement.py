@@ -35,11 +35,11 @@ def fleiss_kappa(labels: Labels, stands_for: Numbers | None = None) -> float | N
     """
     counts, raters = label_counts(labels), len(labels)
     weights = (counts.sum(axis=1) == raters) * (1.0 if stands_for is None else stands_for)
-    totals = weights @ counts
-    if raters < 2 or np.count_nonzero(totals) < 2:
+    totals = (weights @ counts).tolist()
+    if raters < 2 or sum(map(bool, totals)) < 2:
         return None
-    observed = weights @ (counts * (counts - 1)).sum(axis=1) / totals.sum() / (raters - 1)
-    chance = np.square(totals / totals.sum()).sum()
+    observed = weights @ (counts * (counts - 1)).sum(axis=1) / sum(totals) / (raters - 1)
+    chance = sum((total / sum(totals)) ** 2 for total in totals)
     return float((observed - chance) / (1 - chance))
 
 
@@ -94,9 +94,9 @@ def kept_annotators(labels: Labels, keep: int, stands_for: Numbers | None = None
     kept = list(range(len(labels)))
     if len(kept) <= keep:
         return kept
-    kappa, equal = pairwise_agreement(labels, stands_for)
+    pairs = np.array(pairwise_agreement(labels, stands_for))
     while len(kept) > keep:
-        kappas, equals = (pairs[:, kept].sum(axis=1).round(12) for pairs in (kappa, equal))
+        kappas, equals = pairs.take(kept, axis=2).sum(axis=2).round(12).tolist()
         kept.remove(min(kept, key=lambda a: (kappas[a], equals[a], labels[a].tobytes(), -a)))
     return kept
 
@@ -128,5 +128,7 @@ def audit_weights(labels: Labels, settled: NDArray[np.bool_]) -> Numbers:
     """A `stands_for`: a settled candidate that everyone labelled counts by the inverse of its
     chance of being audited, and one that somebody was not asked does not count."""
     whole = (labels != UNASKED).all(axis=0)
+    if not np.count_nonzero(settled):
+        return whole.astype(float)
     inverse_chance = settled.sum() / max(1, (settled & whole).sum())
     return np.asarray(whole * np.where(settled, inverse_chance, 1.0))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from cefrlp.consolidation.agreement import (
 from cefrlp.consolidation.judged import Mask, SetLabels
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ConsolidatedSet:
     """`panel` and `kept` are rows of `judged.labels`: those in the drop, and those that it left."""
 
@@ -28,8 +29,15 @@ class ConsolidatedSet:
     kept_labels: Labels  # (keep, candidates)
     counted: Mask  # which of `judged.labels` are among the kept ones
     settled: Mask
-    kappa_before: float | None
-    kappa_after: float | None
+
+    @cached_property
+    def kappa_before(self) -> float | None:
+        labels = self.judged.labels[self.panel]
+        return fleiss_kappa(labels, audit_weights(labels, self.settled))
+
+    @cached_property
+    def kappa_after(self) -> float | None:
+        return fleiss_kappa(self.kept_labels, self.stands_for)
 
     @property
     def dropped(self) -> list[int]:
@@ -40,7 +48,7 @@ class ConsolidatedSet:
     def weights(self) -> Counts:
         return np.asarray(self.kept_labels.clip(min=0).sum(axis=0), dtype=np.int64)
 
-    @property
+    @cached_property
     def stands_for(self) -> Numbers:
         """How many candidates each column of `kept_labels` stands for."""
         return audit_weights(self.kept_labels, self.settled)
@@ -67,8 +75,6 @@ def consolidate_set(judged: SetLabels) -> ConsolidatedSet:
         kept_labels=kept_labels,
         counted=counted,
         settled=settled,
-        kappa_before=fleiss_kappa(labels[panel], stands_for),
-        kappa_after=fleiss_kappa(kept_labels, audit_weights(kept_labels, settled)),
     )
 
 

@@ -12,7 +12,7 @@ from cefrlp.store.needs import candidates_to_ask
 from cefrlp.store.places import count_places
 from cefrlp.store.sentences import count_sentences
 from cefrlp.store.sets import set_sizes
-from cefrlp.store.targets import target_states
+from cefrlp.store.targets import count_live_targets
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,7 +42,7 @@ def status(project: Project) -> Status:
         sets, sizes = count_places(db, settings), set_sizes(db)
         kinds = Counter(a.kind for a in read_annotators(db) if not a.excluded)
         sentence_count, judgment_count = count_sentences(db), count_judgments(db)
-        target_count = len(target_states(db, withdrawn=False))
+        target_count = count_live_targets(db)
         narrowed = candidates_to_ask(db, [s.set_id for s in sets if s.opened and not s.complete])
         outdated = any(outdated_drafts(db, project.settings))
     asked = sizes | {set_id: len(ids) for set_id, ids in narrowed.items()}

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Row, case, func, select
+from sqlalchemy import Connection, case, func, select
 
 from cefrlp.consolidation.agreement import UNASKED
 from cefrlp.consolidation.judged import HASTY_SECONDS, PASSING_SHARE, Ids, SetLabels
@@ -14,6 +14,22 @@ from cefrlp.store.database import batches, joined, numbers
 from cefrlp.store.schema.annotation import annotators, assignments, check_answers, judgments
 from cefrlp.store.schema.content import sets as sets_table
 from cefrlp.store.sets import set_columns
+
+
+class _Answer(NamedTuple):
+    """A row of `read_labels`' query, whose own fields are several times slower to read."""
+
+    set_id: int
+    annotator_id: int
+    id: int
+    submitted_at: float
+    seconds: float | None
+    kind: str
+    design: str
+    places: int
+    keep: int
+    packed: str  # for each judgment, four times its candidate's id, plus its label
+    passed: float | None  # the share of its hidden checks
 
 
 def read_labels(
@@ -35,8 +51,8 @@ def read_labels(
     parts = [query] if sets is None else [query.where(a.set_id.in_(s)) for s in batches(sets)]
     answers = defaultdict(list)
     for part in parts:
-        for row in db.execute(part):
-            answers[row.set_id].append(row)
+        for answer in map(_Answer._make, db.execute(part).all()):
+            answers[answer.set_id].append(answer)
     return {
         set_id: _matrix(target_ids, ids, answers.pop(set_id))
         for set_id, (target_ids, ids) in set_columns(db, sets).items()
@@ -44,19 +60,20 @@ def read_labels(
     }
 
 
-def _matrix(target_ids: Ids, ids: Ids, answers: list[Row[Any]]) -> SetLabels:
-    labels = np.empty((len(answers), len(ids)), dtype=np.int8)
+def _matrix(target_ids: Ids, ids: Ids, answers: list[_Answer]) -> SetLabels:
+    found = np.empty((len(answers), len(ids)), dtype=np.int64)
     wanted, careful = ids * 4, []
     for row, answer in enumerate(answers):
-        packed = np.sort(numbers(answer.packed))
-        found = packed.take(packed.searchsorted(wanted), mode="clip") - wanted
-        labels[row] = np.where(found >> 2 == 0, found, UNASKED)
+        packed = numbers(answer.packed)
+        packed.sort()
+        found[row] = packed.take(packed.searchsorted(wanted), mode="clip")
         hasty = answer.seconds and answer.seconds < HASTY_SECONDS * len(packed)
         passed = answer.passed is None or answer.passed >= PASSING_SHARE
         # No model settles a candidate, since the benchmark would then favour that model.
         if passed and not hasty and answer.kind != AnnotatorKind.MODEL:
             # Of answers that came in together, those to the whole set were first.
             careful.append((answer.submitted_at, -len(packed), answer.id, answer.annotator_id))
+    found -= wanted
     return SetLabels(
         set_id=answers[0].set_id,
         design=Design(answers[0].design),
@@ -65,6 +82,6 @@ def _matrix(target_ids: Ids, ids: Ids, answers: list[Row[Any]]) -> SetLabels:
         annotators=[answer.annotator_id for answer in answers],
         targets=target_ids,
         candidates=ids,
-        labels=labels,
+        labels=np.where(found >> 2 == 0, found, UNASKED).astype(np.int8),
         turns=[turn[-1] for turn in sorted(careful)],
     )

@@ -92,8 +92,10 @@ def count_places(
 ) -> list[SetPlaces]:
     """The places of every set that has a target left, or of one."""
     query = _counts(settings, set_id).order_by(sets.c.id)
-    rows = db.execute(query).mappings()
-    return [SetPlaces(**{**row, "design": Design(row["design"])}) for row in rows]
+    result = db.execute(query)
+    names = list(result.keys())
+    rows = (dict(zip(names, row, strict=True)) for row in result.all())
+    return [SetPlaces(**row | {"design": Design(row["design"])}) for row in rows]
 
 
 def count_free_sets(db: Connection, settings: AnnotationSettings, but: Collection[int]) -> int:

@@ -1,6 +1,7 @@
 """Annotation sets: packing whole targets into drafts, and opening them."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, or_, select
@@ -95,11 +96,9 @@ def set_columns(
 ) -> dict[int, tuple[Ids, Ids]]:
     """By set, the target and the id of each live candidate in order, or of each `withdrawn` one."""
     query = (
-        select(_JUDGED_IN, joined(targets.c.id), joined(candidates.c.id))
+        select(joined(_JUDGED_IN), joined(targets.c.id), joined(candidates.c.id))
         .select_from(targets.join(candidates))
         .where(targets.c.withdrawn == withdrawn, _JUDGED_IN.is_not(None))
-        .group_by(_JUDGED_IN)
-        .order_by(_JUDGED_IN)
     )
     parts = (
         [query]
@@ -107,10 +106,13 @@ def set_columns(
         else [query.where(targets_of(some), _JUDGED_IN.in_(some)) for some in batches(ids, 5000)]
     )
     found = {}
-    for set_id, *texts in (row for part in parts for row in db.execute(part)):
-        target_ids, candidate_ids = map(numbers, texts)
-        order = np.lexsort((candidate_ids, target_ids))
-        found[set_id] = target_ids[order], candidate_ids[order]
+    for texts in filter(all, (db.execute(part).one() for part in parts)):
+        # Sorted and grouped here, which is several times faster than in the database.
+        columns = np.array([numbers(text) for text in texts])
+        set_ids, target_ids, candidate_ids = columns[:, np.lexsort(columns[::-1])]
+        starts = np.flatnonzero(np.diff(set_ids, prepend=-1)).tolist()
+        for start, end in pairwise([*starts, len(set_ids)]):
+            found[int(set_ids[start])] = target_ids[start:end], candidate_ids[start:end]
     return found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from cefrlp.records import Candidate, Level, LevelSource, Pos, Target
 from cefrlp.store.database import batches, insert_all, next_id
@@ -188,6 +188,11 @@ class TargetState:
     key: str
     set_id: int | None
     withdrawn: bool
+
+
+def count_live_targets(db: Connection) -> int:
+    query = select(func.count()).select_from(targets).filter_by(gold=False, withdrawn=False)
+    return db.scalar(query) or 0
 
 
 def target_states(db: Connection, **equal_to: object) -> dict[int, TargetState]:

@@ -58,13 +58,15 @@ def consolidate_set(judged: SetLabels) -> ConsolidatedSet:
     """The drop looks only at the candidates that everyone was asked."""
     labels, given, settled = judged.labels, judged.given, screening.settled(judged)
     panel = panel_rows(judged)
-    stands_for = audit_weights(labels[panel], settled)
-    kept = [panel[row] for row in kept_annotators(labels[panel], judged.keep, stands_for)]
-    kept_labels, counted = labels[kept], np.zeros_like(given)
-    counted[kept] = given[kept]
+    theirs = labels.take(panel, axis=0)
+    rows = kept_annotators(theirs, judged.keep, audit_weights(theirs, settled))
+    kept = [panel[row] for row in rows]
+    kept_labels, counted = labels.take(kept, axis=0), given.copy()
+    for row in set(range(len(labels))) - set(kept):
+        counted[row] = False
     # Where a candidate was asked again, those who were asked it stand in for those who were not.
     stand_ins = sorted(set(range(len(labels))) - set(kept), key=lambda row: (row in panel, row))
-    for column in np.flatnonzero(~settled & (kept_labels == UNASKED).any(axis=0)):
+    for column in (~(settled | given.take(kept, axis=0).all(axis=0))).nonzero()[0].tolist():
         holes = np.flatnonzero(kept_labels[:, column] == UNASKED)
         for hole, row in zip(holes, (r for r in stand_ins if given[r, column]), strict=False):
             kept_labels[hole, column], counted[row, column] = labels[row, column], True

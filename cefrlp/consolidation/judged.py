@@ -38,6 +38,8 @@ class SetLabels:
         return np.asarray(self.labels != UNASKED)
 
     def without(self, annotators: set[int]) -> "SetLabels":
+        if annotators.isdisjoint(self.annotators):
+            return self
         rows = [row for row, id in enumerate(self.annotators) if id not in annotators]
         return replace(
             self,

@@ -129,6 +129,6 @@ def audit_weights(labels: Labels, settled: NDArray[np.bool_]) -> Numbers:
     chance of being audited, and one that somebody was not asked does not count."""
     whole = (labels != UNASKED).all(axis=0)
     if not np.count_nonzero(settled):
-        return whole.astype(float)
+        return np.asarray(whole, dtype=float)
     inverse_chance = settled.sum() / max(1, (settled & whole).sum())
     return np.asarray(whole * np.where(settled, inverse_chance, 1.0))

@@ -95,7 +95,7 @@ def count_places(
     result = db.execute(query)
     names = list(result.keys())
     rows = (dict(zip(names, row, strict=True)) for row in result.all())
-    return [SetPlaces(**row | {"design": Design(row["design"])}) for row in rows]
+    return [SetPlaces(**{**row, "design": Design(row["design"])}) for row in rows]
 
 
 def count_free_sets(db: Connection, settings: AnnotationSettings, but: Collection[int]) -> int:

@@ -4,8 +4,8 @@ from huggingface_hub import snapshot_download
 
 from cefrlp.model.encoder.published import ENCODER, MASKED_MODEL
 
-CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MODELS = (ENCODER, MASKED_MODEL, CHAT_MODEL)
+CAUSAL_MODEL = "distilbert/distilgpt2"
+MODELS = (ENCODER, MASKED_MODEL, CAUSAL_MODEL)
 FILES = ["*config.json", "model.safetensors", "tokenizer*", "vocab.*", "merges.txt", "special_*"]
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import requests
@@ -17,22 +18,40 @@ from cefrlp.llm.asking import Asker, open_model
 from cefrlp.model.causal import LikelihoodRanker
 from cefrlp.records import Label, Pos
 from tests.conftest import absent
-from tests.hub import CHAT_MODEL
+from tests.hub import CAUSAL_MODEL
 from tests.scoring.made import dataset, target
 
 TOKENS = ["The", "big", "house", "has", "twenty", "rooms", "."]
 BIG = target(1, {"large": 2, "purple": 0, "under the weather": 0}, pos=Pos.ADJECTIVE, tokens=TOKENS)
+TEMPLATE = (
+    "{% for message in messages %}{{ message.role }}: {{ message.content }}\n{% endfor %}"
+    "{% if add_generation_prompt %}assistant:{% endif %}"
+)
 
 
 @pytest.fixture(scope="module")
 def folder():
-    if not isinstance(file := try_to_load_from_cache(CHAT_MODEL, "model.safetensors"), str):
-        absent(f"{CHAT_MODEL} is not in the cache; run make models")
+    if not isinstance(file := try_to_load_from_cache(CAUSAL_MODEL, "model.safetensors"), str):
+        absent(f"{CAUSAL_MODEL} is not in the cache; run make models")
     return file.removesuffix("/model.safetensors")
 
 
-def test_a_local_model_always_replies_in_form(folder):
-    asker = Asker(open_model("local", folder, 0, "cpu"))
+@pytest.fixture(scope="module")
+def chat_folder(folder, tmp_path_factory):
+    """The same weights as a chat model, which has a template for its messages."""
+    chat = tmp_path_factory.mktemp("chat")
+    for file in Path(folder).iterdir():
+        (chat / file.name).symlink_to(file)
+    (chat / "chat_template.jinja").write_text(TEMPLATE)
+    return str(chat)
+
+
+@pytest.mark.parametrize("kind", ["folder", "chat_folder"])
+def test_a_local_model_always_replies_in_form(kind, request):
+    model = open_model("local", request.getfixturevalue(kind), 0, "cpu")
+    opening = model._opening(prompts.substitutes(BIG).prompt)
+    assert opening.endswith("assistant:") == (kind == "chat_folder")
+    asker = Asker(model)
     rated, labelled, words = asker.ask(
         [*prompts.ratings(BIG), *prompts.labels(BIG, "Judge."), prompts.substitutes(BIG)]
     )
@@ -55,14 +74,13 @@ def test_likelihoods_are_those_of_a_plain_reading(folder):
     assert scores[0] == max(scores)
 
 
-def test_the_client_against_a_real_server(folder, tmp_path):
+def test_the_client_against_a_real_server(chat_folder, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     serve = [sys.executable, "-m", "transformers.cli.transformers", "serve"]
     with (tmp_path / "log").open("w") as log:
         options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
-        options += ["--dtype", "float32"]  # most processors only emulate the model's bfloat16
         server = subprocess.Popen([*serve, *options], stdout=log, stderr=log)
     try:
         while server.poll() is None:
@@ -71,7 +89,7 @@ def test_the_client_against_a_real_server(folder, tmp_path):
                 break
             time.sleep(0.2)
         assert server.poll() is None, (tmp_path / "log").read_text()
-        spec = f"llm@{folder}@{url}/v1"
+        spec = f"llm@{chat_folder}@{url}/v1"
         first, again = (bench(dataset(BIG), spec, thesaurus=False).results[0] for _ in "12")
     finally:
         server.kill()

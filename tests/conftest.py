@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 import shutil
 import uuid
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -24,6 +26,16 @@ real_data.use_a_mirror_beside_the_clone()
 def absent(reason):
     """Skip on a developer's machine; in CI nothing may be absent."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _seeded_project_ids(request):
+    """A project's id decides each annotator's order of targets, so a run must be repeatable."""
+    draw = random.Random(f"{request.path.name} {os.environ.get('CEFRLP_TEST_SEED', '0')}")
+    ids = SimpleNamespace(uuid4=lambda: uuid.UUID(int=draw.getrandbits(128)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cefrlp.store.identity.uuid", ids)
+        yield
 
 
 class RealData:

@@ -269,6 +269,8 @@ def test_a_curator_sees_text_literally(browser, server):
     page = browser.new_page()
     page.goto(f"{server.url}/?token={link.token}")
     page.get_by_role("radio", name="Disputes").click()
+    # Other tests' flags can put another target first.
+    page.get_by_role("complementary", name="Targets").get_by_role("button", name="1 large").click()
     expect(page.get_by_text(f"big, *gus*: {AWKWARD}")).to_be_visible()
     expect(page.get_by_text(f"😀 A large {AWKWARD} is a large sum.")).to_be_visible()
     assert "page=disputes" in page.url and link.token in page.url

@@ -1,6 +1,6 @@
 """The fast path's layers in int8, by ONNX Runtime: twice as fast as float32, on any processor.
 
-The weights are quantised once into the cache, and are then mapped into memory instead of read.
+The weights are quantised once into the cache, and are laid out for the processor as they are loaded.
 """
 
 from collections.abc import Sequence
@@ -29,40 +29,44 @@ class Int8Layers:
 
         makers = (Path(__file__).with_name(name) for name in ("quantising.py", "floats.py"))
         name = f"encoder-{cache_name(folder)}-{depth}"
-        self._arrays = load_index(name, [*(folder / file for file in FILES), *makers], build)
-        self.relative_bias: Floats | None = self._arrays.get("relative_bias")
-        self._embedding, self._layer, self._head = (
-            _session(self._arrays[f"{name}_graph"].tobytes())
-            for name in ("embedding", "layer", "head")
+        arrays = load_index(name, [*(folder / file for file in FILES), *makers], build)
+        # Nothing keeps the index open, or its weights would be in memory twice.
+        self._words, self._word_scales, self._positions = (
+            arrays[name].copy() for name in ("words", "word_scales", "positions")
         )
-        stacks = self._under("layers.").items()
-        self._weights = [{name: stack[n] for name, stack in stacks} for n in range(depth)]
+        bias = arrays.get("relative_bias")
+        self.relative_bias: Floats | None = None if bias is None else bias.copy()
+        norm = {name: arrays[name] for name in ("norm_weight", "norm_bias")}
+        self._embedding = _session(arrays["embedding_graph"], norm)
+        stacks, head = _under("layers.", arrays), _under("head.", arrays)
+        self._layers = [
+            _session(arrays["layer_graph"], {name: stack[n] for name, stack in stacks.items()})
+            for n in range(depth)
+        ]
+        self._head = _session(arrays["head_graph"], head) if head else None
 
     def run(self, run: Run, memory: Sequence[Floats], depth: int) -> tuple[Floats, list[Floats]]:
-        arrays = self._arrays
-        x = arrays["words"][run.ids] * arrays["word_scales"][run.ids, None]
+        x = self._words[run.ids] * self._word_scales[run.ids, None]
         states = np.empty((depth + 1, *x.shape), np.float32)
-        norm = {name: arrays[name] for name in ("norm_weight", "norm_bias")}
-        [states[0]] = self._embedding.run(
-            None, {"x": x + arrays["positions"][run.positions], **norm}
-        )
+        [states[0]] = self._embedding.run(None, {"x": x + self._positions[run.positions]})
         shared = dict(queries=run.queries, keys=run.keys, bias=run.bias, cells=run.cells)
         shared["middles"] = _middles(x)
         kept, nothing = [], np.zeros((0, 2 * x.shape[1]), np.float32)
-        for n, weights in enumerate(self._weights[:depth]):
+        for n, layer in enumerate(self._layers[:depth]):
             inputs = {"x": states[n], "memory": memory[n] if memory else nothing}
-            states[n + 1], own = self._layer.run(None, inputs | shared | weights)
+            states[n + 1], own = layer.run(None, inputs | shared)
             if not memory:
                 kept.append(own)
         return states, kept
 
     def logits(self, states: Floats) -> Floats:
+        assert self._head is not None
         inputs = {"x": np.ascontiguousarray(states), "middles": _middles(states)}
-        return np.asarray(self._head.run(None, inputs | self._under("head."))[0])
+        return np.asarray(self._head.run(None, inputs)[0])
 
-    def _under(self, prefix: str) -> Arrays:
-        found = self._arrays.items()
-        return {name.removeprefix(prefix): a for name, a in found if name.startswith(prefix)}
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
 
 
 def _middles(rows: Floats) -> np.ndarray:
@@ -70,12 +74,14 @@ def _middles(rows: Floats) -> np.ndarray:
     return np.full(len(rows), 128, np.uint8)
 
 
-def _session(graph: bytes) -> onnxruntime.InferenceSession:
+def _session(graph: np.ndarray, weights: Arrays) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
+    values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
+    options.add_external_initializers(list(weights), values)
     options.intra_op_num_threads = 1
     # The further levels fuse a sum with its norm, into a kernel that is several times slower.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from onnx import TensorProto, helper
 from onnx.parser import parse_model
 from torch import Tensor
 
@@ -59,13 +60,26 @@ def quantised(folder: Path, depth: int) -> Arrays:
             weight, tensors[f"{name}_channels"] = rows.T, 1 / root
         tensors |= {f"{name}_weight": weight, f"{name}_bias": bias}
     arrays = {name: tensor.contiguous().numpy() for name, tensor in tensors.items()}
-    for part in [name.removeprefix("0.") for name in arrays if name.startswith("0.")]:
-        arrays[f"layers.{part}"] = np.stack([arrays.pop(f"{n}.{part}") for n in range(depth)])
     if layers.relative_bias is not None:
         arrays["relative_bias"] = layers.relative_bias
-    for name, text in _graphs(layers.heads, layers.words.shape[1], layers.epsilon).items():
-        arrays[f"{name}_graph"] = np.frombuffer(parse_model(text).SerializeToString(), np.uint8)
+    graphs = _graphs(layers.heads, layers.words.shape[1], layers.epsilon)
+    for name, prefix in (("embedding", ""), ("layer", "0."), ("head", "head.")):
+        model = parse_model(graphs[name])
+        for each in [each for each in model.graph.input if prefix + each.name in arrays]:
+            model.graph.input.remove(each)
+            model.graph.initializer.append(_constant(each.name, arrays[prefix + each.name]))
+        arrays[f"{name}_graph"] = np.frombuffer(model.SerializeToString(), np.uint8)
+    for part in [name.removeprefix("0.") for name in arrays if name.startswith("0.")]:
+        arrays[f"layers.{part}"] = np.stack([arrays.pop(f"{n}.{part}") for n in range(depth)])
     return arrays
+
+
+def _constant(name: str, like: np.ndarray) -> TensorProto:
+    """Its values are given when the graph is loaded, so that one graph serves every layer."""
+    kind = helper.np_dtype_to_tensor_dtype(like.dtype)
+    return TensorProto(
+        name=name, data_type=kind, dims=like.shape, data_location=TensorProto.EXTERNAL
+    )
 
 
 def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
@@ -74,7 +88,6 @@ def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
 
 
 def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:
-    """Weights are inputs, so that one graph serves every layer and they can stay mapped."""
     size = width // heads
 
     def product(name: str, x: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -53,8 +53,14 @@ def _tokeniser() -> Tokenizer:
 
 
 def tag(sentence: str) -> Doc:
-    check_length(sentence)
-    return _tagger()(_tokeniser()(sentence))
+    return tag_all([sentence])[0]
+
+
+def tag_all(sentences: Sequence[str]) -> list[Doc]:
+    """A few together take half the time."""
+    for sentence in sentences:
+        check_length(sentence)
+    return list(_tagger().pipe(map(_tokeniser(), sentences), batch_size=16))
 
 
 def tokens_of(texts: Iterable[str]) -> tuple[str, ...]:

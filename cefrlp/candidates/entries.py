@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cefrlp.english import forms, synsets, wordnet
 from cefrlp.english.frequency import zipf
-from cefrlp.english.moby import Floats
+from cefrlp.english.moby import Floats, looked_up
 from cefrlp.records import Pos
 from cefrlp.resources import fetch
 from cefrlp.resources.indexes import Arrays, Keys, load_index
@@ -62,11 +62,13 @@ class Entries:
     def __init__(self, arrays: Arrays) -> None:
         self._arrays, self._words = arrays, Keys(arrays, "words")
         self._senses, self._gloss = _Table(arrays, "senses"), _Table(arrays, "gloss")
-        self._found = lru_cache(maxsize=2**17)(self._find)
+        self._number = lru_cache(maxsize=2**17)(self._find)
 
     def has(self, word: str, pos: Pos | None = None) -> bool:
         """As this part of speech, or as any."""
-        entries = self._found(word)[1]
+        if (n := self._number(word)) < 0:
+            return False
+        entries = self._arrays["entries"][n].tolist()
         return any(entries) if pos is None else bool(entries[_COLUMN[pos]])
 
     def word_features(self, words: Sequence[str], pos: Pos) -> Floats:
@@ -87,7 +89,7 @@ class Entries:
 
         owners, senses, shares = self._senses.of(entries)
         for related in wordnet.related(lemma, pos).values():
-            near, best = _looked_up(*_in_order(related), senses), np.zeros(len(words), np.float32)
+            near, best = looked_up(*_in_order(related), senses), np.zeros(len(words), np.float32)
             np.maximum.at(best, owners, near)
             columns += (best, total(owners, shares * (near > 0)), total(owners, shares * near))
         field_of = self._arrays["fields"]
@@ -98,22 +100,19 @@ class Entries:
         # Rare words of two definitions count for more, and each has unit length.
         owners, used, shares = self._gloss.of(entries)
         rarity, lengths = self._arrays["rarity"][used], self._arrays["gloss_lengths"]
-        both = np.sqrt(shares * _looked_up(*self._gloss[own], used)) * rarity**2
+        both = np.sqrt(shares * looked_up(*self._gloss[own], used)) * rarity**2
         overlap = total(owners, both) / (lengths[own] * lengths[entries])
-        in_gloss = _looked_up(*self._gloss[own], terms)
+        in_gloss = looked_up(*self._gloss[own], terms)
         columns += (in_gloss, total(owners, shares * (used == term)), overlap, same_field)
         return np.array(columns, np.float32).T
 
     def _numbers(self, words: Sequence[str], pos: Pos) -> tuple[_Ids, _Ids]:
         """Of each word, and of its entry."""
-        found, column = [self._found(word) for word in words], _COLUMN[pos]
-        return np.array([f[0] for f in found], int), np.array([f[1][column] for f in found], int)
+        numbers = np.fromiter(map(self._number, words), int, len(words))
+        return numbers, self._arrays["entries"][numbers, _COLUMN[pos]] * (numbers >= 0)
 
-    def _find(self, word: str) -> tuple[int, tuple[int, ...]]:
-        n = self._words.find(word)
-        return (
-            (-1, (0,) * len(Pos)) if n is None else (n, tuple(self._arrays["entries"][n].tolist()))
-        )
+    def _find(self, word: str) -> int:
+        return -1 if (n := self._words.find(word)) is None else n
 
 
 def negates(word: str, other: str) -> bool:
@@ -139,14 +138,6 @@ def _in_order(shares: Mapping[synsets.Synset, float]) -> tuple[_Ids, Floats]:
     things = np.array(list(shares), int)
     order = things.argsort()
     return things[order], np.array(list(shares.values()), np.float32)[order]
-
-
-def _looked_up(things: _Ids, values: Floats, wanted: _Ids) -> Floats:
-    """Zero for what is not among the things."""
-    if not len(things):
-        return np.zeros(len(wanted), np.float32)
-    at = things.searchsorted(wanted).clip(max=len(things) - 1)
-    return np.asarray(values[at] * (things[at] == wanted))
 
 
 @cache

@@ -43,15 +43,15 @@ def evidence(lemma: str, pos: Pos, words: list[str]) -> Floats:
     return np.array([known[word] for word in words], np.float32).reshape(-1, len(FEATURES))
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def _known_rows(lemma: str, pos: Pos) -> dict[str, Floats]:
     """The combiner asks again for the words that the thesaurus has just scored."""
     return {}
 
 
 def _rows(lemma: str, pos: Pos, words: list[str]) -> Floats:
-    parts = [_content_words(word, lemma) for word in words]
-    every = list(dict.fromkeys([*words, *(part for own in parts for part in own)]))
+    parts = {n: _content_words(word, lemma) for n, word in enumerate(words) if not word.isalpha()}
+    every = list(dict.fromkeys([*words, *(part for own in parts.values() for part in own)]))
     pairs = _pair_features(lemma, pos, every)
     if pos is Pos.ADVERB and (adjective := adjective_of(lemma)):
         # Both thesauri say little of adverbs: "quickly" is as near "rapidly" as "quick" is "rapid".
@@ -60,12 +60,16 @@ def _rows(lemma: str, pos: Pos, words: list[str]) -> Floats:
     at = {word: n for n, word in enumerate(every)}
     some = pairs[:, [_PAIR_FEATURES.index(name) for name in _OF_ITS_WORDS]]
     of_parts = np.zeros((len(words), len(_OF_ITS_WORDS)), np.float32)
-    for n, own in enumerate(parts):
-        if own:
-            of_parts[n] = some[[at[part] for part in own]].max(0)
-    own, *singles = _word_features([lemma, *words], pos)
-    shared = np.tile([*own, *(pos is p for p in Pos)], (len(words), 1))
-    columns = (pairs[[at[w] for w in words]], of_parts, singles, [*map(_shape, words)], shared)
+    if found := [(n, at[part]) for n, own in parts.items() for part in own]:
+        phrases, places = np.array(found).T
+        firsts = np.flatnonzero(np.diff(phrases, prepend=-1))
+        of_parts[phrases[firsts]] = np.maximum.reduceat(some[places], firsts)
+    singles = _word_features([lemma, *words], pos)
+    shared = np.tile([*singles[0], *(pos is p for p in Pos)], (len(words), 1))
+    shapes = np.zeros((len(words), len(_OF_A_SHAPE)), np.float32)
+    for n in parts:
+        shapes[n] = _shape(words[n])
+    columns = (pairs[[at[word] for word in words]], of_parts, singles[1:], shapes, shared)
     return np.hstack(columns, dtype=np.float32)
 
 
@@ -94,15 +98,10 @@ def _content_words(phrase: str, lemma: str) -> list[str]:
 
 def _pair_features(lemma: str, pos: Pos, words: list[str]) -> Floats:
     opposite, direct = _antonyms(lemma, pos), _direct_antonyms(lemma, pos)
-    by_spelling = [
-        (
-            len(word) >= 4 and lemma[:4] == word[:4],
-            word in direct,
-            negates(word, lemma) or negates(lemma, word),
-            lemma in word and lemma in word.replace("-", " ").split(),
-        )
-        for word in words
-    ]
+    by_spelling, stem = np.zeros((len(words), 4), np.float32), lemma[:4]
+    for n, word in enumerate(words):  # any other word's row is all zeros
+        if stem in word or word in lemma or word in direct or word.endswith(("ful", "less")):
+            by_spelling[n] = _spelled_alike(word, lemma, word in direct)
     related, defined = np.hsplit(np.sqrt(load_entries().pair_features(lemma, pos, words)), [-4])
     synonyms: dict[str, float] = defaultdict(float)
     for synset, share in wordnet.entry(lemma, pos).senses.items():
@@ -111,13 +110,22 @@ def _pair_features(lemma: str, pos: Pos, words: list[str]) -> Floats:
     columns = (
         load_moby().features(lemma, words),
         vectors.load_vectors().features(lemma, words, synonyms, sorted(direct)),
-        *(related, [[word in opposite] for word in words], defined, by_spelling),
+        *(related, np.array([word in opposite for word in words])[:, None], defined, by_spelling),
     )
     return np.hstack(columns, dtype=np.float32)
 
 
-_antonyms = lru_cache(maxsize=64)(wordnet.antonyms)
-_direct_antonyms = lru_cache(maxsize=64)(wordnet.direct_antonyms)
+def _spelled_alike(word: str, lemma: str, is_opposed: bool) -> tuple[bool, ...]:
+    return (
+        len(word) >= 4 and lemma[:4] == word[:4],
+        is_opposed,
+        negates(word, lemma) or negates(lemma, word),
+        lemma in word.replace("-", " ").split(),
+    )
+
+
+_antonyms = lru_cache(maxsize=256)(wordnet.antonyms)
+_direct_antonyms = lru_cache(maxsize=256)(wordnet.direct_antonyms)
 
 
 def _word_features(words: list[str], pos: Pos) -> Floats:

@@ -84,11 +84,13 @@ def suits(word: str, lemma: str, pos: Pos) -> bool:
 
 def is_linking(word: str, pos: Pos) -> bool:
     """Whether it is a preposition, or a phrase that works as one. A target calls it an adverb."""
+    if pos is not Pos.ADVERB:
+        return False
     first, *rest = word.split() or [""]
     if not rest:
-        return pos is Pos.ADVERB and first in _PREPOSITIONS
+        return first in _PREPOSITIONS
     opens = first in PARTICLES or first in _BEFORE_PREPOSITIONS
-    return pos is Pos.ADVERB and opens and rest[-1] in ("of", "to", "with", "from", "for")
+    return opens and rest[-1] in ("of", "to", "with", "from", "for")
 
 
 @cache

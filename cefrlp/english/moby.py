@@ -5,6 +5,7 @@ A list alone says little. Two words are close when the same lists hold both.
 
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,22 @@ FEATURES = (
 )
 
 
+class _Tally(NamedTuple):
+    """Words' numbers in ascending order, each with a value. Any other word's is zero."""
+
+    words: _Ids
+    values: Floats
+
+    def of(self, words: NDArray[np.integer]) -> Floats:
+        return looked_up(self.words, self.values, words)
+
+
+class _Nearness(NamedTuple):
+    shared: _Tally  # the worth of the lists that hold both a word and the lemma
+    companies: Floats  # of all other words, in ascending order
+    overlap: _Tally
+
+
 class _Rows:
     """A row of word numbers for each word, stored end to end."""
 
@@ -40,11 +57,13 @@ class _Rows:
     def __getitem__(self, n: int) -> _Ids:
         return self._members[self._starts[n] : self._starts[n + 1]]
 
-    def tally(self, rows: _Ids, weights: Floats | None = None) -> Floats:
-        """For every word, how many of these rows hold it, or their total weight."""
+    def tally(self, rows: _Ids, weights: Floats | None = None) -> _Tally:
+        """How many of these rows hold each word, or their total weight."""
         members = np.concatenate([self._members[:0], *map(self.__getitem__, rows.tolist())])
         each = None if weights is None else np.repeat(weights, self.lengths[rows])
-        return np.bincount(members, each, len(self.lengths)).astype(np.float32)
+        totals = np.bincount(members, each)
+        words = np.flatnonzero(totals > 0).astype(np.int32)
+        return _Tally(words, totals[words].astype(np.float32))
 
 
 class Moby:
@@ -56,8 +75,7 @@ class Moby:
         self._root_length = np.sqrt(self._lists.lengths + 5, dtype=np.float32)
         self._id = lru_cache(maxsize=2**16)(self._find)
         self._word = lru_cache(maxsize=2**16)(self._words.__getitem__)
-        self._shared = lru_cache(maxsize=8)(self._tally_shared)
-        self._nearness = lru_cache(maxsize=8)(self._find_nearness)
+        self._nearness = lru_cache(maxsize=256)(self._find_nearness)
 
     def __contains__(self, word: str) -> bool:
         return self._words.find(word) is not None
@@ -73,51 +91,57 @@ class Moby:
     def near(self, lemma: str, count: int) -> list[str]:
         """The words whose lists hold the lemma, and the `count` that keep most company with it."""
         own = self._id(lemma)
-        company = self._shared(own) / self._root_held
-        some = np.flatnonzero(company > 0)
+        shared = self._nearness(own).shared
+        some, company = shared.words, shared.values / self._root_held[shared.words]
         if len(some) > count:
-            some = some[company[some] >= np.partition(company[some], -count)[-count]]
-        best = some[np.argsort(-company[some], kind="stable")[:count]]
+            kept = company >= np.partition(company, -count)[-count]
+            some, company = some[kept], company[kept]
+        best = some[np.argsort(-company, kind="stable")[:count]]
         return [*map(self._word, (*self._holders[own].tolist(), *best.tolist()))]
 
     def features(self, lemma: str, words: list[str]) -> Floats:
         """A row of `FEATURES` for each word."""
         own, ids = self._id(lemma), np.array([self._id(word) for word in words], dtype=int)
-        listed, shared = self._lists[own], self._shared(own)
-        company, overlap, order = self._nearness(own)
-        rank = len(order) - np.searchsorted(order, company[ids], side="right")
+        near, is_other = self._nearness(own), ids != own
+        shared, order = near.shared.of(ids), near.companies
+        company = shared / (self._root_held[ids] * self._root_held[own]) * is_other
+        overlap = near.overlap.of(ids)
+        rank = len(order) - np.searchsorted(order, company, side="right")
         columns = (
-            np.isin(ids, listed, kind="table"),
+            np.isin(ids, self._lists[own], kind="table"),
             np.isin(ids, self._holders[own], kind="table"),
-            company[ids],
-            company[ids] / (company.max() + 1e-6),
-            1 / np.log2(2 + np.where(company[ids] > 0, rank, 1e6)),
-            shared[ids] / self._held[own],
-            shared[ids] / self._held[ids],
-            overlap[ids],
-            overlap[ids] / (overlap.max() + 1e-6),
+            company,
+            company / (order.max(initial=0) + 1e-6),
+            1 / np.log2(2 + np.where(company > 0, rank, 1e6)),
+            shared / self._held[own],
+            shared / self._held[ids],
+            overlap,
+            overlap / (near.overlap.values.max(initial=0) + 1e-6),
             np.full(len(ids), np.log(self._held[own])),
             np.log(self._held[ids]),
         )
         return np.array(columns, dtype=np.float32).T
 
-    def _find_nearness(self, own: int) -> tuple[Floats, Floats, Floats]:
-        """Every word's company and overlap with the lemma, and the former in ascending order."""
-        company = self._shared(own) / (self._root_held * self._root_held[own])
-        overlap = self._holders.tally(self._lists[own])
-        overlap /= self._root_length * self._root_length[own]
-        company[own] = overlap[own] = 0
-        return company, overlap, np.sort(company[company > 0])
+    def _find_nearness(self, own: int) -> _Nearness:
+        holders = self._holders[own]
+        shared = self._lists.tally(holders, self._worth[holders])
+        company = shared.values / (self._root_held[shared.words] * self._root_held[own])
+        words, counts = self._holders.tally(self._lists[own])
+        overlap = counts / (self._root_length[words] * self._root_length[own]) * (words != own)
+        return _Nearness(shared, np.sort(company[shared.words != own]), _Tally(words, overlap))
 
     def _find(self, word: str) -> int:
         """The last row is empty, and stands for every unknown word."""
         found = self._words.find(word)
         return len(self._words) if found is None else found
 
-    def _tally_shared(self, own: int) -> Floats:
-        """For every word, the worth of the lists that hold both it and the lemma."""
-        holders = self._holders[own]
-        return self._lists.tally(holders, self._worth[holders])
+
+def looked_up(things: NDArray[np.integer], values: Floats, wanted: NDArray[np.integer]) -> Floats:
+    """The things are in ascending order. Zero for what is not among them."""
+    if not len(things):
+        return np.zeros(len(wanted), np.float32)
+    at = np.minimum(things.searchsorted(wanted.astype(things.dtype)), len(things) - 1)
+    return np.asarray(values[at] * (things[at] == wanted))
 
 
 @cache

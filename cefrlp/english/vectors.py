@@ -1,10 +1,11 @@
 """Small word vectors, trained on no labelled data by `recipes/word_vectors.py`."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from cefrlp.english.moby import Floats
@@ -14,6 +15,7 @@ VECTORS = Path(__file__).with_name("vectors.safetensors")
 FEATURES = ("known", "cosine", "rank", "cosine_of_synonyms", "cosine_of_antonyms")
 
 _RANKED = 2000
+_ROUNDING = np.float32(3e-7)  # so that no word ranks behind itself
 
 
 class LemmaVectors(WordVectors):
@@ -22,8 +24,21 @@ class LemmaVectors(WordVectors):
     def near(self, lemma: str, count: int) -> list[str]:
         if lemma not in self.rows:
             return []
-        cosines = self.matrix @ self.matrix[self.rows[lemma]]
-        return [self.words[n] for n in np.argpartition(-cosines, count)[:count]]
+        nearest, _ = self._nearest(self.centre({lemma: 1.0}).tobytes())
+        return [self.words[n] for n in nearest[-count:].tolist()]
+
+    @cached_property
+    def _nearest(self) -> Callable[[bytes], tuple[NDArray[np.intp], Floats]]:
+        """The words nearest to a direction, and their cosines, in ascending order."""
+
+        @lru_cache(maxsize=256)
+        def nearest(direction: bytes) -> tuple[NDArray[np.intp], Floats]:
+            cosines = self.matrix @ np.frombuffer(direction, np.float32)
+            best = np.argpartition(cosines, -_RANKED)[-_RANKED:]
+            best = best[np.argsort(cosines[best])]
+            return best, cosines[best]
+
+        return nearest
 
     def centre(self, weights: Mapping[str, float]) -> Floats:
         """The direction of a weighted mean of words."""
@@ -33,15 +48,13 @@ class LemmaVectors(WordVectors):
         self, lemma: str, words: list[str], synonyms: dict[str, float], antonyms: list[str]
     ) -> Floats:
         """A row of `FEATURES` for each word. `synonyms` are the lemma's, with their weights."""
-        ids = np.array([self.rows.get(word, -1) for word in words], dtype=int)
         # A phrase or a rare word stands where its synonyms do.
-        own = self.centre({lemma: 1.0} if lemma in self.rows else synonyms)
-        cosines, known = np.append(self.matrix @ own, np.float32(0)), (ids >= 0) & own.any()
-        best = np.sort(np.partition(cosines, -_RANKED)[-_RANKED:])
-        rank = np.where(known, _RANKED - np.searchsorted(best, cosines[ids], "right"), _RANKED)
+        own, theirs = self.centre({lemma: 1.0} if lemma in self.rows else synonyms), self.of(words)
+        cosines, known = theirs @ own, theirs.any(1) & own.any()
+        _, best = self._nearest(own.tobytes())
+        rank = np.where(known, _RANKED - best.searchsorted(cosines + _ROUNDING), _RANKED)
         centres = (self.centre(synonyms), self.centre(dict.fromkeys(antonyms, 1.0)))
-        nearness = (self.of(words) @ centre for centre in centres)
-        columns = (known, cosines[ids], 1 / np.log2(2 + rank), *nearness)
+        columns = (known, cosines, 1 / np.log2(2 + rank), *(theirs @ each for each in centres))
         return np.array(columns, dtype=np.float32).T
 
 

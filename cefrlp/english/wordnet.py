@@ -75,7 +75,7 @@ def words_of(synset: Synset) -> list[str]:
     return list(synset.words())
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def related(word: str, pos: Pos) -> dict[str, dict[Synset, float]]:
     """By relation, the synsets near a word's senses, each with the share of those senses."""
     found = {relation: defaultdict[Synset, float](float) for relation in RELATIONS}

@@ -71,7 +71,7 @@ class FloatLayers:
 
     @torch.inference_mode()
     def states(self, run: Run, memory: Sequence[Tensor], depth: int) -> tuple[Tensor, list[Tensor]]:
-        ids, positions, queries, keys, bias, cells = (
+        ids, positions, queries, keys, bias, cells, _ = (
             torch.from_numpy(array).to(self._device) for array in run
         )
         states = [x := self._normed("norm", self.words[ids] + self.positions[positions])]

@@ -1,6 +1,6 @@
 """The fast path's layers in int8, by ONNX Runtime: twice as fast as float32, on any processor.
 
-The weights are quantised once into the cache, and are laid out for the processor as they are loaded.
+The weights are quantised once into the cache, and laid out for the processor as they are loaded.
 """
 
 from collections.abc import Sequence
@@ -49,29 +49,25 @@ class Int8Layers:
         x = self._words[run.ids] * self._word_scales[run.ids, None]
         states = np.empty((depth + 1, *x.shape), np.float32)
         [states[0]] = self._embedding.run(None, {"x": x + self._positions[run.positions]})
-        shared = dict(queries=run.queries, keys=run.keys, bias=run.bias, cells=run.cells)
-        shared["middles"] = _middles(x)
+        states[-1] = np.nan
+        shared = dict(queries=run.queries, keys=run.keys, bias=run.bias)
         kept, nothing = [], np.zeros((0, 2 * x.shape[1]), np.float32)
         for n, layer in enumerate(self._layers[:depth]):
-            inputs = {"x": states[n], "memory": memory[n] if memory else nothing}
-            states[n + 1], own = layer.run(None, inputs | shared)
+            wanted = run.wanted if n == depth - 1 else np.arange(len(x))
+            inputs = dict(x=states[n], wanted=wanted, cells=run.cells[wanted], **shared)
+            inputs["memory"] = memory[n] if memory else nothing
+            states[n + 1, wanted], own = layer.run(None, inputs)
             if not memory:
                 kept.append(own)
         return states, kept
 
     def logits(self, states: Floats) -> Floats:
         assert self._head is not None
-        inputs = {"x": np.ascontiguousarray(states), "middles": _middles(states)}
-        return np.asarray(self._head.run(None, inputs)[0])
+        return np.asarray(self._head.run(None, {"x": np.ascontiguousarray(states)})[0])
 
 
 def _under(prefix: str, arrays: Arrays) -> Arrays:
     return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
-
-
-def _middles(rows: Floats) -> np.ndarray:
-    """The byte that stands for zero, in each row."""
-    return np.full(len(rows), 128, np.uint8)
 
 
 def _session(graph: np.ndarray, weights: Arrays) -> onnxruntime.InferenceSession:

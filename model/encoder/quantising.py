@@ -91,7 +91,7 @@ def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:
     size = width // heads
 
     def product(name: str, x: str) -> str:
-        inputs = f"{x}, middles, {name}_channels, {name}_weight, {name}_scales, {name}_bias"
+        inputs = f"{x}, {name}_channels, {name}_weight, {name}_scales, {name}_bias"
         return f"{name} = own.Product({inputs})"
 
     def norm(name: str, x: str) -> str:
@@ -109,8 +109,8 @@ def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:
             y = {norm("norm", "x")}
         }}""",
         "layer": f"""(
-            float[?, ?] x, uint8[?] middles, float[?, ?] memory, int64[?, ?] queries,
-            int64[?, ?] keys, float[?, ?, ?, ?] bias, int64[?] cells,
+            float[?, ?] x, float[?, ?] memory, int64[?, ?] queries,
+            int64[?, ?] keys, float[?, ?, ?, ?] bias, int64[?] cells, int64[?] wanted,
             {weights(products, ("attention_norm", "output_norm"))}
         ) => (float[?, ?] y, float[?, ?] own)
         <
@@ -135,7 +135,8 @@ def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:
             padded = Reshape(by_rows, flat)
             attended = Gather(padded, cells)
             {product("mixing", "attended")}
-            first_sum = Add(x, mixing)
+            before = Gather(x, wanted)
+            first_sum = Add(before, mixing)
             middle = {norm("attention_norm", "first_sum")}
             {product("widening", "middle")}
             wide = Gelu(widening)
@@ -144,7 +145,7 @@ def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:
             y = {norm("output_norm", "second_sum")}
         }}""",
         "head": f"""(
-            float[?, ?] x, uint8[?] middles, {weights(("dense", "vocabulary"), ("norm",))}
+            float[?, ?] x, {weights(("dense", "vocabulary"), ("norm",))}
         ) => (float[?, ?] vocabulary) {{
             {product("dense", "x")}
             bent = Gelu(dense)
@@ -158,7 +159,7 @@ def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:
 _HEADER = '<ir_version: 9, opset_import: ["": 20, "com.microsoft": 1, "own": 1]>'
 _PRODUCT = """
 <domain: "own", opset_import: ["": 20, "com.microsoft": 1]>
-Product (x, middles, channels, weight, scales, bias) => (y) {
+Product (x, channels, weight, scales, bias) => (y) {
     across = Constant <value_ints = [1]> ()
     one = Constant <value_float = 1.0> ()
     steps = Constant <value_float = 127.0> ()
@@ -171,6 +172,8 @@ Product (x, middles, channels, weight, scales, bias) => (y) {
     largest = Max(highest, deepest, least)
     step = Div(largest, steps)
     row_steps = Squeeze(step, across)
+    count = Shape(row_steps)
+    middles = Expand(middle, count)
     bytes = QuantizeLinear <axis = 0> (even, row_steps, middles)
     sums = com.microsoft.MatMulIntegerToFloat(bytes, weight, one, scales, middle)
     scaled = Mul(sums, step)

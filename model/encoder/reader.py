@@ -64,8 +64,7 @@ class Reader:
 
     def states(self, targets: Sequence[Target]) -> list[Floats]:
         """For each target, the last layer's state of its word, and then of each candidate there."""
-        size = BATCH if len(targets) < 16 * BATCH else 4 * BATCH  # a few must keep all cores busy
-        return list(in_batches(self._states, targets, size, "Reading sentences"))
+        return in_batches(self._states, targets, 4 * BATCH, "Reading sentences")
 
     def _states(self, targets: Sequence[Target]) -> list[Floats]:
         with self._lock:
@@ -95,7 +94,7 @@ class Reader:
     def read(self, places: Sequence[Place]) -> Sentences:
         numbers = {ids: n for n, ids in enumerate(dict.fromkeys(place.ids for place in places))}
         spans = [(numbers[place.ids], place.start, place.stop) for place in places]
-        return Sentences(self.network.read(list(numbers)), spans)
+        return Sentences(self.network.read(list(numbers), spans), spans)
 
     def candidates(self, sentences: Sentences, targets: Sequence[Target]) -> list[Floats]:
         """For each target, its candidates' states in its place: (layers, candidates, width)."""

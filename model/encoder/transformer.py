@@ -46,6 +46,7 @@ class Run(NamedTuple):
     keys: Indices  # (rows, attended), into the memory and then the pieces
     bias: Floats  # (heads or 1, rows, attending, attended)
     cells: Indices  # where each piece is in the flattened `queries`
+    wanted: Indices  # the pieces whose last state is needed; any other's may be left as NaN
 
 
 class Layers(Protocol):
@@ -79,12 +80,16 @@ class Transformer:
     def __init__(self, layers: Layers, depth: int) -> None:
         self.layers, self.depth = layers, depth
 
-    def read(self, sentences: Sequence[Sequence[int]]) -> Reading:
+    def read(
+        self, sentences: Sequence[Sequence[int]], spans: Sequence[tuple[int, int, int]] = ()
+    ) -> Reading:
+        """Given `spans` of sentence, start and stop, only those get their last layer's states."""
         lengths = np.array([len(ids) for ids in sentences])
         starts = [0, *accumulate(lengths.tolist())]
         places = np.arange(lengths.max())[None]
         present = places < lengths[:, None]
         rows = (np.array(starts[:-1])[:, None] + places) * present
+        wanted = [starts[n] + place for n, start, stop in spans for place in range(start, stop)]
         run = Run(
             ids=np.array([piece for ids in sentences for piece in ids], np.int64),
             positions=np.nonzero(present)[1],
@@ -92,6 +97,7 @@ class Transformer:
             keys=rows,
             bias=self._bias(places, places, present[:, None]),
             cells=np.flatnonzero(present),
+            wanted=np.unique(wanted) if spans else np.arange(starts[-1]),
         )
         states, memory = self.layers.run(run, (), self.depth)
         return Reading(states, starts, memory)
@@ -141,6 +147,7 @@ class Transformer:
             keys=np.hstack([(starts[sentences] + places) * present, starts[-1] + queries]),
             bias=self._bias(positions, np.hstack([places, positions]), sees),
             cells=cells,
+            wanted=np.arange(len(cells)),
         )
 
     def _bias(self, attending: Indices, attended: Indices, sees: NDArray[np.bool_]) -> Floats:

@@ -112,6 +112,9 @@ def test_our_own_pass_gives_what_transformers_gives(tmp_path, kind, head):
         ours = Transformer(layers, 2)
         reading = ours.read([(0, 7, 2), ids])
         assert np.abs(reading.states[:, 3:] - states).mean() < error
+        spans = [(1, 3, 5), (0, 1, 2)]
+        spared = ours.read([(0, 7, 2), ids], spans).words(spans)
+        assert spared == pytest.approx(reading.words(spans), abs=1e-5)
         # Words that are put back in their own place get the states that they had there.
         inserts = [Insert(1, ids[n : n + 2], n, n + 2, word=1 + n % 2) for n in range(1, 37)]
         words = [states[:, n + 2 - each.word : n + 2].mean(1) for n, each in enumerate(inserts, 1)]

@@ -102,16 +102,12 @@ class Context(Protocol):
         """For each target, words that could be written in its place, with their log-probability."""
 
     def chances(
-        self,
-        targets: Sequence[Target],
-        least: float = 0,
-        most: int | None = None,
-        promise: float = 0,
+        self, targets: Sequence[Target], least: float = 0, most: int | None = None
     ) -> Sequence[Sequence[float]]:
-        """For the same targets, now with candidates, the chance that people accept each.
+        """For any of the same targets, now with candidates, the chance that people accept each.
 
         A candidate need be read no further if it seems at first to be under `least`, or not among
-        the `most` likeliest, or if all of its target's seem to be under `promise`.
+        the `most` likeliest. It may be asked about again.
         """
 
 

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import chain
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_THREADS = 6  # Python's own share of the work runs on one core, and holds any more back
+_FEWEST_BATCHES = 8
 _WORTH_A_BAR = 64  # items
 _WORKER = "cefrlp-batches"
 
@@ -27,14 +28,49 @@ def in_batches(
 
     Batches run side by side, which gains as far as `work` is native code, such as an encoder's.
     """
-    batches = [items[first : first + size] for first in range(0, len(items), size)]
-    if len(batches) < 2 or threading.current_thread().name.startswith(_WORKER):
+    is_nested = threading.current_thread().name.startswith(_WORKER)
+    batches = _batches(items, size if is_nested else _shared_out(items, size))
+    if len(batches) < 2 or is_nested:
         return list(chain.from_iterable(map(work, batches)))
     with threadpool_limits(1, "blas"):
         done: Iterable[Iterable[R]] = _side_by_side(work, batches)
         if description and len(items) > _WORTH_A_BAR:
             done = track(done, description, len(batches))
         return list(chain.from_iterable(done))
+
+
+def in_rounds(
+    work: Callable[[Sequence[T]], Iterable[R]], rounds: Iterable[Sequence[T]], size: int
+) -> Iterator[list[R]]:
+    """`in_batches` for each round. The next round is drawn before one's results are given."""
+    count, waiting = _thread_count(), deque[list[Future[Iterable[R]]]]()
+    pool = ThreadPoolExecutor(count, _WORKER)
+
+    def first() -> list[R]:
+        return [result for future in waiting.popleft() for result in future.result()]
+
+    try:
+        with threadpool_limits(1, "blas"):
+            for items in rounds:
+                batches = _batches(items, _shared_out(items, size))
+                waiting.append([pool.submit(work, batch) for batch in batches])
+                if count == 1:
+                    wait(waiting[-1])
+                if len(waiting) > 1:
+                    yield first()
+            if waiting:
+                yield first()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _shared_out(items: Sequence[T], size: int) -> int:
+    """A short list has smaller batches. The cores have no say, lest they change the results."""
+    return max(min(size, len(items) // _FEWEST_BATCHES), size // 3, 1)
+
+
+def _batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[first : first + size] for first in range(0, len(items), size)]
 
 
 def _side_by_side(work: Callable[[T], R], batches: Sequence[T]) -> Iterator[R]:

@@ -7,11 +7,12 @@ words that fit the sentence, and then gives each candidate its chance there.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from cefrlp import plugins
 from cefrlp.candidates import pool, thesaurus
@@ -28,7 +29,7 @@ from cefrlp.protocols import Context, ContextModel
 from cefrlp.records import Candidate, Target
 from cefrlp.resources.word_lists import Origin
 from cefrlp.settings.targets import CandidateSettings
-from cefrlp.threads import in_batches
+from cefrlp.threads import in_batches, in_rounds
 
 BATCH = 48  # targets that are enough to keep the cores busy
 _READ_TOGETHER = 12
@@ -36,10 +37,19 @@ FROM_THESAURUS, PROPOSED = 44, 12  # the candidates that are weighed in the sent
 # Among proposals, what the log-probability of fitting counts for beside the thesaurus's log-odds.
 _FIT = 0.5
 _MOST_GAIN = 5  # a word that the sentence lifts by more than this comes as a proposal, if at all
-_READ_FOR_A_PLACE = 1.5  # the candidates that are read in full, for each place in a list
+# The candidates that are read in full: for each place in a list, and to tell a target's worth.
+_READ_FOR_A_PLACE, _GLANCED = 2, 6
 _SPARE = 12  # more than are needed get their senses, since a sense may be above the level
 
 Wanted = Callable[[Target, Candidate], bool]
+Keep = Callable[[list[Target]], list[Target]]
+
+
+class Sifted(NamedTuple):
+    """One word's targets as they were first `seen`, and those that are `kept`, with their lists."""
+
+    seen: list[Target]
+    kept: list[Target]
 
 
 class CandidateGenerator:
@@ -96,17 +106,42 @@ class CandidateGenerator:
         kept = iter(self.cut([new for old, new in pairs if not old.candidates]))
         return [new if old.candidates else next(kept) for old, new in pairs]
 
-    def weigh(self, targets: Sequence[Target], promise: float = 0) -> list[Target]:
-        """The first half of `fill`: each target with its sense, and all that could be offered.
-
-        One whose best candidate seems at first to be under `promise` gets only rough chances.
-        """
+    def weigh(self, targets: Sequence[Target]) -> list[Target]:
+        """The first half of `fill`: each target with its sense, and all that could be offered."""
         if targets:
             self.load()
-        most = math.ceil(self.settings.most * _READ_FOR_A_PLACE)
-        return self._weighed(targets, None, 0, most=most, promise=promise)
+        return self._weighed(targets, None, 0, most=self._most_read(1))
 
-    def cut(self, weighed: Sequence[Target]) -> list[Target]:
+    def sift(
+        self, rounds: Iterable[Sequence[Sequence[Target]]], keep: Keep
+    ) -> Iterator[list[Sifted]]:
+        """`fill` for those targets that are worth it, which spares much reading.
+
+        A round has some words, each with its targets. `keep` gets a word's targets with their
+        senses and first chances, and returns the good ones. Rounds are drawn one ahead.
+        """
+
+        def sift(some: Sequence[Sequence[Target]]) -> Iterable[Sifted]:
+            targets = [self._graded(target) for own in some for target in own]
+            context = model.read(targets) if model else None
+            glanced = _weighed_in(context, self.pooled(targets, context), most=_GLANCED)
+            seen = _regrouped(self.senses.given(glanced, to_candidates=False), some)
+            kept = list(map(keep, seen))
+            for size in {len(own) for own in kept if own}:
+                alike = [target for own in kept if len(own) == size for target in own]
+                read = iter(_weighed_in(context, alike, most=self._most_read(size)))
+                kept = [list(islice(read, size)) if len(own) == size else own for own in kept]
+            cut = self.cut([target for own in kept for target in own], context)
+            return map(Sifted, seen, _regrouped(cut, kept))
+
+        model = self._loaded_model()
+        return in_rounds(sift, rounds, _READ_TOGETHER)
+
+    def _most_read(self, sentences: int) -> int:
+        """Of the candidates of a target that shares its list among this many."""
+        return max(_GLANCED, self.settings.most * _READ_FOR_A_PLACE // sentences)
+
+    def cut(self, weighed: Sequence[Target], context: Context | None = None) -> list[Target]:
         """The second half. The targets of a contrast group get one list."""
         most = self.settings.most
         if not self.chooses:
@@ -117,7 +152,8 @@ class CandidateGenerator:
         kept = with_best_words(weighed, self.settings)
         unweighed = [tuple(c for c in t.candidates if c.chance is None) for t in kept]
         asked = [replace(t, candidates=own) for t, own in zip(kept, unweighed, strict=True) if own]
-        late = (target.candidates for target in self._weighed(asked, None, 0))
+        read = _weighed_in(context, asked) if context else self._weighed(asked, None, 0)
+        late = (target.candidates for target in read)
         found = []
         for target, own in zip(kept, unweighed, strict=True):
             known = [candidate for candidate in target.candidates if candidate not in own]
@@ -151,14 +187,11 @@ class CandidateGenerator:
         least: float = 0,
         *,
         most: int | None = None,
-        promise: float = 0,
     ) -> list[Target]:
         def weigh(some: Sequence[Target]) -> Iterable[Target]:
             context = model.read(some) if model else None
             pooled = self.pooled(some, context, wanted=wanted, depth=depth, least=least)
-            if context:
-                chances = context.chances(pooled, least, most, promise)
-                pooled = list(map(_with_chances, pooled, chances))
+            pooled = _weighed_in(context, pooled, least, most)
             if least:
                 pooled = [_without_under(least, target) for target in pooled]
             if context and in_senses:
@@ -168,12 +201,15 @@ class CandidateGenerator:
 
         if not targets:
             return []
-        # What is loaded on first use is loaded here, before the threads start.
-        model, graded = self.model if self.in_context else None, [*map(self._graded, targets)]
+        model, graded = self._loaded_model(), [*map(self._graded, targets)]
+        return in_batches(weigh, graded, _READ_TOGETHER, "Finding candidates")
+
+    def _loaded_model(self) -> ContextModel | None:
+        """What is loaded on first use is loaded here, before the threads start."""
         if self.chooses:
             load_entries()
         self.senses.origins  # noqa: B018
-        return in_batches(weigh, graded, _READ_TOGETHER, "Finding candidates")
+        return self.model if self.in_context else None
 
     def pooled(
         self,
@@ -257,6 +293,19 @@ class CandidateGenerator:
         except CefrlpError as error:
             remedy = 'To do without the encoder, set candidates.generator = "thesaurus".'
             raise CefrlpError(f"{error}\n{remedy}") from None
+
+
+def _weighed_in(
+    context: Context | None, targets: list[Target], least: float = 0, most: int | None = None
+) -> list[Target]:
+    if not (context and targets):
+        return targets
+    return list(map(_with_chances, targets, context.chances(targets, least, most)))
+
+
+def _regrouped(targets: Iterable[Target], like: Iterable[Sized]) -> list[list[Target]]:
+    left = iter(targets)
+    return [list(islice(left, len(own))) for own in like]
 
 
 def _with_chances(target: Target, chances: Sequence[float]) -> Target:

@@ -1,6 +1,7 @@
 """Contrast groups: two or three targets of one lemma, in different senses, that share one list."""
 
 import math
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ LARGEST = 3
 # The least `difference` between two targets of a group: if they were read, and if not.
 CLEAR, UNREAD = 0.75, 0.45
 _AT_A_TIME, _MOST_READ = 3, 9  # of a word's sentences
+_AROUND = 6  # words either side, which tell a sense nearly as well as the sentence in half the time
 _MIXED = 0.3  # the least `difference` between two uses at random, in a word that is tried
 _USUAL = 0.4  # the least share of its use that is in this part of speech
 _HOPEFUL = 0.4  # the `difference` at which more of them are read
@@ -82,7 +84,8 @@ def find_groups(words: Sequence[Iterator[Target]], senses: Senses) -> list[list[
     groups: list[list[Target]] = [[] for _ in words]
     hopeful = list(range(len(words)))
     while new := [(n, target) for n in hopeful for target in islice(words[n], _AT_A_TIME)]:
-        for (n, target), chances in zip(new, senses.chances([t for _, t in new]), strict=True):
+        read = senses.chances([_clipped(target) for _, target in new])
+        for (n, target), chances in zip(new, read, strict=True):
             uses[n].append(Use(target, chances))
         for n in hopeful:
             found = _clearest(uses[n], LARGEST, CLEAR if senses.reads else UNREAD)
@@ -90,6 +93,16 @@ def find_groups(words: Sequence[Iterator[Target]], senses: Senses) -> list[list[
         left = (n for n in hopeful if not groups[n] and len(uses[n]) < _MOST_READ)
         hopeful = [n for n in left if _clearest(uses[n], 2, _HOPEFUL)]
     return groups
+
+
+def _clipped(target: Target) -> Target:
+    """Only its text is cut, which is all that senses are read from."""
+    starts = [word.start() for word in re.finditer(r"\S+", target.text[: target.start + 1])]
+    ends = [word.end() for word in re.compile(r"\S+").finditer(target.text, target.end - 1)]
+    left, right = starts[-1 - _AROUND :][0], ends[: 1 + _AROUND][-1]
+    return replace(
+        target, text=target.text[left:right], start=target.start - left, end=target.end - left
+    )
 
 
 def grouped(uses: Sequence[Use], senses: Senses) -> list[Target]:
@@ -133,11 +146,12 @@ def _apart(use: Use, others: Sequence[Use]) -> float:
 
 
 def with_reversals(weighed: Sequence[Target]) -> list[Target]:
-    """The most of these targets, in order, of which each has a candidate that the others lack."""
+    """The most of these targets, in order, that each have a sense and a candidate of their own."""
     chances = [{c.word: c.chance or 0 for c in target.candidates} for target in weighed]
 
     def leads(n: int, m: int) -> bool:
-        return any(p - chances[m].get(word, 0) >= _REVERSAL for word, p in chances[n].items())
+        gains = (p - chances[m].get(word, 0) for word, p in chances[n].items())
+        return weighed[n].sense != weighed[m].sense and max(gains, default=0) >= _REVERSAL
 
     subsets = (s for size in (3, 2) for s in combinations(range(len(weighed)), size))
     best = next((s for s in subsets if all(leads(*pair) for pair in permutations(s, 2))), ())

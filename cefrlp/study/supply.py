@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ _PARTICLES = frozenset(
     {"about", "along", "apart", "around", "aside", "away", "back", "down", "forth", "forward", "in",
      "off", "on", "out", "over", "through", "together", "up"}
 )  # fmt: skip
+_TAGGED_TOGETHER = 4
 _SHORT = 90  # characters, which are enough to show a sense
 _SURVEYED = 200  # of a word's sentences, among which those that are unlike each other are sought
 
@@ -88,6 +90,7 @@ class Supply:
             by_book[sentence.source.book].append(sentence)
         self._books = {name: _Book(by_book[name], self.rng) for name in sorted(by_book)}
         self._docs: dict[str, Doc] = {}
+        self._tagging = threading.Lock()
         self._readings: dict[str, list[Word]] = {}
         self._most, self._by_lemma, self._by_book = most, Counter[str](), Counter[str]()
         self._used: dict[str, list[range]] = {}
@@ -105,6 +108,7 @@ class Supply:
         """A word's or phrase's targets in any form, those in unlike places first. None is taken.
 
         Given the `most` places to try, they are in its shorter sentences, which cost less to read.
+        Several threads may each go through one word's, as long as none is taken meanwhile.
         """
         parts = [set().union(*(all_forms(part, p) for p in Pos)) for part in lemma.split()]
         rarest = min(parts, key=lambda forms: sum(len(self._index.get(f, ())) for f in forms))
@@ -114,9 +118,17 @@ class Supply:
         if most:
             found = sorted(found[:_SURVEYED], key=lambda s: abs(len(s.text) - _SHORT))[: 2 * most]
         runs = (found[first : first + _SURVEYED] for first in range(0, len(found), _SURVEYED))
-        for sentence, start in islice((p for run in runs for p in self._unlike(run, parts)), most):
-            if target := self._follow(_Lead(sentence, start, lemma, pos)):
-                yield target
+        places = islice((place for run in runs for place in self._unlike(run, parts)), most)
+        leads = self._tagged(_Lead(*place, lemma, pos) for place in places)
+        return filter(None, map(self._follow, leads))
+
+    def _tagged(self, leads: Iterator[_Lead]) -> Iterator[_Lead]:
+        while some := list(islice(leads, _TAGGED_TOGETHER)):
+            with self._tagging:
+                texts = [lead.sentence.text for lead in some]
+                new = [text for text in texts if text not in self._docs]
+                self._docs |= zip(new, tagging.tag_all(new), strict=True)
+            yield from some
 
     def repeated_words(self, is_wanted: Callable[[str, Pos], bool]) -> Counter[Word]:
         """The words that may stand in several sentences, each with the number of those."""
@@ -232,11 +244,12 @@ class Supply:
         return next(filter(None, (self._word(" ".join(parts[:n]), Pos.VERB) for n in (3, 2))), None)
 
     def _follow(self, lead: _Lead) -> Target | None:
-        found = self._target(lead)
-        if isinstance(found, Target):
-            return found
-        self.skipped.update([found] if found else [])
-        return None
+        with self._tagging:
+            found = self._target(lead)
+            if isinstance(found, Target):
+                return found
+            self.skipped.update([found] if found else [])
+            return None
 
     def _target(self, lead: _Lead) -> Target | str:
         """The target, or why there is none. A wrong guess at the word needs no reason."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from cefrlp.candidates import thesaurus
-from cefrlp.candidates.generator import BATCH, CandidateGenerator
+from cefrlp.candidates.generator import BATCH, CandidateGenerator, Sifted
 from cefrlp.english.fixed_terms import FixedTerms, has_one_name, is_name, is_used_as_an_adjective
 from cefrlp.english.senses import senses_of
 from cefrlp.records import Pos, Sentence, Target
@@ -19,6 +20,7 @@ from cefrlp.study.contrast import Use
 from cefrlp.study.own_words import ListedWord
 from cefrlp.study.quotas import Cell, Quotas
 from cefrlp.study.supply import Supply, Word, with_neighbours
+from cefrlp.threads import in_batches
 
 if TYPE_CHECKING:
     from spacy.tokens import Span
@@ -28,9 +30,13 @@ _ALIKE = "no contrast in its substitutes"
 # Reading is most of the cost, so a lemma is given up once it has failed this much more than passed.
 _MISSES = 2
 _MOST_TAGGED = 18  # of the sentences of a word that is tried for a group
+# The search ends once this many words are tried in vain. One that gives a group makes up for six.
+_PATIENCE, _WORTH = 72, 6
+_SEARCHED_TOGETHER = 12  # words
 _OTHER_SENSE = 0.5  # the share of the promise that is asked of all but one target of a group
-_AT_FIRST = 0.8  # the share of the promise that a first, rough reading must show
 _READ_FOR_A_TARGET, _MOST_READ = 5, 40  # of a listed word's sentences
+
+Drawn = list[tuple[Cell, list[Target]]]
 
 
 class Chooser:
@@ -65,6 +71,7 @@ class Chooser:
         self.skipped, self.without_level = self._supply.skipped, self._supply.without_level
         self.not_found: list[ListedWord] = []
         self._misses = Counter[tuple[str, Pos]]()
+        self._waiting = deque[tuple[Cell, list[Target]]]()  # drawn, and not yet sifted
 
     def choose(self, total: int) -> Iterator[Target]:
         """Up to `total` targets with their candidates, which are found a batch at a time."""
@@ -80,17 +87,45 @@ class Chooser:
         s = self._settings
         quotas = Quotas(total, s.levels, s.pos, s.phrasal_verbs)
         grouped = round(total * s.contrast)
-        words = contrast.worth_trying(self._supply) if grouped > 1 else deque()
-        while tried := list(self._to_try(quotas, words, min(grouped, BATCH) // 2)):
-            drawn = list(self._draw_groups(quotas, tried, grouped))
-            words.extend(Word(own[0].lemma, own[0].pos, cell) for cell, own in drawn)
-            for target in self._kept(quotas, drawn, singles=total - grouped):
-                grouped, total = grouped - bool(target.group), total - 1
-                yield target
-        while drawn := list(self._draw(quotas, min(total, BATCH))):
-            for target in self._kept(quotas, drawn, singles=total):
-                total -= 1
-                yield target
+        words, in_vain = contrast.worth_trying(self._supply) if grouped > 1 else deque(), 0
+
+        def groups() -> Drawn:
+            nonlocal in_vain
+            room = min(grouped, total) - self._held()
+            while in_vain < _PATIENCE and (tried := list(self._to_try(quotas, words, room))):
+                drawn = list(self._draw_groups(quotas, tried, room))
+                words.extend(Word(own[0].lemma, own[0].pos, cell) for cell, own in drawn)
+                in_vain += len(tried) - len(drawn)
+                if drawn:
+                    return drawn
+            return []
+
+        def singles() -> Drawn:
+            return list(self._draw(quotas, min(total - self._held(), BATCH)))
+
+        for draw in (groups, singles):
+            for cell, (seen, kept) in self._sifted(draw):
+                if draw is groups and len(kept) == 1 and total <= grouped:
+                    kept = []  # what a group that fails leaves is not wanted
+                in_vain = max(0, in_vain - _WORTH) if kept[1:] else in_vain + 1
+                self._account(seen, kept)
+                quotas.count(cell, len(kept) - len(seen))
+                grouped, total = grouped - len(kept) * (len(kept) > 1), total - len(kept)
+                yield from kept
+
+    def _sifted(self, draw: Callable[[], Drawn]) -> Iterator[tuple[Cell, Sifted]]:
+        """What `draw` gives, until it gives nothing though all that failed has been passed over."""
+
+        def next_round() -> list[list[Target]]:
+            self._waiting.extend(drawn := draw())
+            return [own for _, own in drawn]
+
+        while first := next_round():
+            for sifted in self._generator.sift(chain([first], iter(next_round, [])), self._good):
+                yield from ((self._waiting.popleft()[0], each) for each in sifted)
+
+    def _held(self) -> int:
+        return sum(len(own) for _, own in self._waiting)
 
     def _draw(self, quotas: Quotas, count: int) -> Iterator[tuple[Cell, list[Target]]]:
         while count and quotas.cells:
@@ -102,13 +137,14 @@ class Chooser:
             else:
                 quotas.cells.remove(cell)
 
-    def _to_try(self, quotas: Quotas, words: deque[Word], count: int) -> Iterator[Word]:
+    def _to_try(self, quotas: Quotas, words: deque[Word], wanted: int) -> Iterator[Word]:
         """Each word holds two places of its cell until `_draw_groups` has tried it."""
         waiting = []  # for a place that another word holds, and may give back
+        count = min(wanted, BATCH) if wanted > 1 else 0
         while count > 0 and words:
             if self._room(quotas, word := words.popleft()) < 2:
                 waiting.append(word)
-            elif contrast.may_differ(word, self._senses) and not self._objection_to_word(*word[:2]):
+            elif contrast.may_differ(word, self._senses):
                 quotas.count(word.cell, 2)
                 count -= 1
                 yield word
@@ -117,11 +153,13 @@ class Chooser:
     def _draw_groups(
         self, quotas: Quotas, words: Sequence[Word], count: int
     ) -> Iterator[tuple[Cell, list[Target]]]:
-        def uses(word: Word) -> Iterator[Target]:
-            found = self._supply.uses(word.lemma, word.pos, most=_MOST_TAGGED)
-            return (target for target in found if target.lemma == word.lemma)
+        def fitting(word: Word, uses: Iterator[Target]) -> Iterator[Target]:
+            if not self._objection_to_word(word.lemma, word.pos):
+                yield from (target for target in uses if target.lemma == word.lemma)
 
-        found = contrast.find_groups(list(map(uses, words)), self._senses)
+        uses = [fitting(w, self._supply.uses(w.lemma, w.pos, most=_MOST_TAGGED)) for w in words]
+        search = partial(contrast.find_groups, senses=self._senses)
+        found = in_batches(search, uses, _SEARCHED_TOGETHER, "")
         for word, group in zip(words, found, strict=True):
             quotas.count(word.cell, -2)
             group = list(filter(self._supply.is_free, group))[
@@ -138,29 +176,21 @@ class Chooser:
         room = quotas.room(word.cell, self._settings.contrast)
         return max(0, min(room, self._supply.room(word.lemma)))
 
-    def _kept(
-        self, quotas: Quotas, drawn: Sequence[tuple[Cell, list[Target]]], singles: int
-    ) -> list[Target]:
-        """A group that fails leaves its best target, as long as `singles` are wanted."""
-        targets = [target for _, group in drawn for target in group]
-        share = _AT_FIRST * (_OTHER_SENSE if len(targets) > len(drawn) else 1) * self._is_picky
-        promise = share * self._generator.settings.promise_in_sentence
-        weighed = iter(self._generator.weigh(targets, promise))
-        kept = []
-        for cell, group in drawn:
-            own = list(islice(weighed, len(group)))
-            # A word's other senses seldom have substitutes as sure as its usual one has.
-            promising = [target for target in own if not self._lack(target)]
-            good = [target for target in own if not self._lack(target, _OTHER_SENSE)]
-            good = contrast.with_reversals(good) if self._generator.in_context else good
-            if not (promising and good[1:]):
-                good = promising[: min(1, singles)]
-                singles -= len(good)
-            for target in own:
-                self._note(target, "" if target in good else self._lack(target) or _ALIKE)
-            quotas.count(cell, len(good) - len(group))
-            kept += contrast.as_group(good)
-        return self._generator.cut(kept)
+    def _account(self, seen: Sequence[Target], kept: Sequence[Target]) -> None:
+        places = {(target.text, target.start) for target in kept}
+        for target in seen:
+            is_kept = (target.text, target.start) in places
+            self._note(target, "" if is_kept else self._lack(target) or _ALIKE)
+
+    def _good(self, own: list[Target]) -> list[Target]:
+        """A group that fails leaves its best target."""
+        promising = [target for target in own if not self._lack(target)]
+        if not (promising and own[1:]):
+            return promising
+        # A word's other senses seldom have substitutes as sure as its usual one has.
+        good = [target for target in own if not self._lack(target, _OTHER_SENSE)]
+        good = contrast.with_reversals(good) if self._generator.in_context else good
+        return contrast.as_group(good) if good[1:] else promising[:1]
 
     def _listed(self, words: Collection[ListedWord], total: int) -> Iterator[Target]:
         """Every word gets its first target before any gets a second."""

@@ -5,7 +5,7 @@ network goes first with the quick evidence alone, and hopeless candidates are re
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -26,7 +26,7 @@ from cefrlp.threads import in_batches
 from ..seen import RECORD, Seen
 from . import senses
 from .reader import BATCH, load_reader
-from .signals import DEEP, QUICK, Signals, load_masked_reader
+from .signals import DEEP, QUICK, Signals, key_of, load_masked_reader
 
 WEIGHTS = Path(__file__).with_name("combiner.safetensors")
 QUICK_WEIGHTS = WEIGHTS.with_name("quick.safetensors")
@@ -84,27 +84,34 @@ class Context(Signals):
     def __init__(self, targets: Sequence[Target], device: str | None, scorer: Scorer) -> None:
         super().__init__(targets, device)
         self._scorer = scorer
+        self._quick_rows: dict[tuple[Hashable, str], Floats] = {}
+        self._chances: dict[tuple[Hashable, str], float] = {}
 
     def chances(
-        self,
-        targets: Sequence[Target],
-        least: float = 0,
-        most: int | None = None,
-        promise: float = 0,
+        self, targets: Sequence[Target], least: float = 0, most: int | None = None
     ) -> list[list[float]]:
         """Among the generator's candidates, which hold opposites and mere neighbours too."""
-        quick = self.quick_rows(targets)
-        chances = [load_scorer(QUICK_WEIGHTS).chances(rows) for rows in quick]
-        hopeful = [
-            (own >= max(HOPELESS, least, np.sort(own)[::-1][:most].min(initial=1)))
-            & (own.max(initial=0) >= promise)
-            for own in chances
+        new = [_only(t, (key not in self._quick_rows for key in _keys(t))) for t in targets]
+        new = [target for target in new if target.candidates]
+        for target, rows in zip(new, self.quick_rows(new), strict=True):
+            self._quick_rows |= zip(_keys(target), rows, strict=True)
+        guesses = [load_scorer(QUICK_WEIGHTS).chances(self._known(t)) for t in targets]
+        hopeful = []
+        for target, own in zip(targets, guesses, strict=True):
+            lowest = max(HOPELESS, least, np.sort(own)[::-1][:most].min(initial=1))
+            is_new = np.array([key not in self._chances for key in _keys(target)], bool)
+            hopeful.append(_only(target, (own >= lowest) & is_new))
+        for target, deep in zip(hopeful, self.deep(hopeful), strict=True):
+            chances = self._scorer.chances(np.hstack([self._known(target), deep]))
+            self._chances |= zip(_keys(target), chances.tolist(), strict=True)
+        return [
+            list(map(self._chances.get, _keys(target), own.tolist()))
+            for target, own in zip(targets, guesses, strict=True)
         ]
-        pairs = zip(targets, hopeful, strict=True)
-        left = [replace(t, candidates=tuple(compress(t.candidates, kept))) for t, kept in pairs]
-        for own, rows, kept, deep in zip(chances, quick, hopeful, self.deep(left), strict=True):
-            own[kept] = self._scorer.chances(np.hstack([rows[kept], deep]))
-        return [own.tolist() for own in chances]
+
+    def _known(self, target: Target) -> Floats:
+        rows = [self._quick_rows[key] for key in _keys(target)]
+        return np.array(rows, np.float32).reshape(-1, len(QUICK_FEATURES))
 
     def quick_rows(self, targets: Sequence[Target]) -> list[Floats]:
         """For each target, a row of `QUICK_FEATURES` for each candidate."""
@@ -113,6 +120,15 @@ class Context(Signals):
             zip(self.quick(targets), targets, strict=True),
         )
         return [quick_rows(signals, evidence_of(target), scorer) for signals, target in pairs]
+
+
+def _keys(target: Target) -> list[tuple[Hashable, str]]:
+    own = key_of(target)
+    return [(own, candidate.word) for candidate in target.candidates]
+
+
+def _only(target: Target, kept: Iterable[object]) -> Target:
+    return replace(target, candidates=tuple(compress(target.candidates, kept)))
 
 
 def quick_rows(signals: Floats, listed: Floats, thesaurus_scorer: Scorer) -> Floats:

@@ -6,13 +6,13 @@ candidate in that place, and its state is compared with the target's, layer by l
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from cefrlp.english.moby import Floats
-from cefrlp.language import substitute
+from cefrlp.language import Substitution, substitute
 from cefrlp.records import Target
 
 from .pieces import Place
@@ -51,10 +51,11 @@ def load_masked_reader(device: str | None) -> Reader:
 
 
 class Signals:
-    """Of a few targets. Its methods take the same targets, in order, with any candidates."""
+    """Of a few targets. Its methods take any of the same targets, with any candidates."""
 
     def __init__(self, targets: Sequence[Target], device: str | None) -> None:
         self._targets, count = targets, len(targets)
+        self._numbers = {key_of(target): n for n, target in enumerate(targets)}
         self._plain, self._masked = load_reader(device), load_masked_reader(device)
         assert self._masked.vocabulary.mask is not None
         self._mask, network = self._masked.vocabulary.mask, self._masked.network
@@ -67,7 +68,7 @@ class Signals:
         predicted = network.predict(np.vstack([self._masks[-1], states[-1, count:]]))
         self._fits = dict(zip(self._blanks, predicted[:count], strict=True))
         self._contrasts = predicted[count:]
-        self._inserts: dict[tuple[int, str], tuple[Insert, Insert]] = {}
+        self._placed: dict[tuple[int, str], Substitution] = {}
 
     def proposals(self) -> list[dict[str, float]]:
         """The masked model's likeliest words, with their log-probabilities."""
@@ -89,45 +90,46 @@ class Signals:
 
     def quick(self, targets: Sequence[Target]) -> list[Floats]:
         """For each target, a row of `QUICK` for each candidate."""
-        inserts = [[masked for _, masked in own] for own in self._placed(targets)]
+        inserts = [self._inserts(self._masked, self._spans, target) for target in targets]
         blanks = dict.fromkeys(self._blank(insert) for own in inserts for insert in own)
         if mended := [blank for blank in blanks if blank not in self._fits]:  # "an" for "a"
             last = self._masked.network.read_inserts(self._reading, mended, _MASKED_DEPTH)[-1]
             self._fits |= zip(mended, self._masked.network.predict(last), strict=True)
-        return [self._quick(n, target, inserts[n]) for n, target in enumerate(targets)]
+        return list(map(self._quick, targets, inserts))
 
     def deep(self, targets: Sequence[Target]) -> list[Floats]:
         """For each target, a row of `DEEP` for each candidate."""
-        placed, counts = self._placed(targets), [len(target.candidates) for target in targets]
-        plain, masked = ([pair[side] for own in placed for pair in own] for side in (0, 1))
+        counts, spans = [len(target.candidates) for target in targets], self._sentences.spans
+        plain = [each for t in targets for each in self._inserts(self._plain, spans, t)]
+        masked = [each for t in targets for each in self._inserts(self._masked, self._spans, t)]
         in_plain = self._plain.network.read_inserts(self._sentences.reading, plain, DEPTH)
         in_masked = self._masked.network.read_inserts(self._reading, masked, _COMPARED_DEPTH)
         own, rows = self._sentences.states, []
-        pairs = zip(parts(in_plain, counts), parts(in_masked, counts), strict=True)
-        for n, (compared, others) in enumerate(pairs):
+        for target, compared, others in zip(
+            targets, parts(in_plain, counts), parts(in_masked, counts), strict=True
+        ):
+            n = self._numbers[key_of(target)]
             word, mask = self._own[:, n], self._masks[: _COMPARED_DEPTH + 1, n]
             sides = ((word, others), (word - mask, others - mask[:, None]), (mask, others))
             columns = [cosines(*side) for side in ((own[:, n], compared), *sides)]
-            rows.append(np.hstack([*columns, sense_signals(targets[n], own[-1, n])]))
-            self._plain.remember(targets[n], np.vstack([own[-1, n], compared[-1]]))
+            rows.append(np.hstack([*columns, sense_signals(target, own[-1, n])]))
+            self._plain.remember(target, np.vstack([own[-1, n], compared[-1]]))
         return rows
 
     @cached_property
     def _sentences(self) -> Sentences:
         return self._plain.read(self._plain.places(self._targets))
 
-    def _placed(self, targets: Sequence[Target]) -> list[list[tuple[Insert, Insert]]]:
-        """Each candidate, inflected, as MPNet and RoBERTa read it."""
-        for n, target in enumerate(targets):
-            for word in (c.word for c in target.candidates if (n, c.word) not in self._inserts):
-                placed = substitute(target, word)
-                self._inserts[n, word] = (
-                    self._plain.insert(self._sentences.spans[n], target, placed),
-                    self._masked.insert(self._spans[n], target, placed),
-                )
-        return [[self._inserts[n, c.word] for c in t.candidates] for n, t in enumerate(targets)]
+    def _inserts(
+        self, reader: Reader, spans: Sequence[tuple[int, int, int]], target: Target
+    ) -> list[Insert]:
+        """Each candidate, inflected, as this encoder reads it."""
+        n, words = self._numbers[key_of(target)], [c.word for c in target.candidates]
+        self._placed |= {(n, w): substitute(target, w) for w in words if (n, w) not in self._placed}
+        return [reader.insert(spans[n], target, self._placed[n, word]) for word in words]
 
-    def _quick(self, n: int, target: Target, inserts: Sequence[Insert]) -> Floats:
+    def _quick(self, target: Target, inserts: Sequence[Insert]) -> Floats:
+        n = self._numbers[key_of(target)]
         fits, (ids, start, stop) = self._fits[self._blanks[n]], self._places[n]
         best = np.sort(np.partition(fits, -_RANKED)[-_RANKED:])
         own = max(_LEAST, fits[list(ids[start:stop])].mean())
@@ -153,3 +155,8 @@ class Signals:
         text = f"Both {target.lemma} and x."
         ids, start, stop = self._masked.vocabulary.place(text, len(text) - 2, len(text) - 1)
         return Place((*ids[:start], self._mask, *ids[stop:]), start, start + 1)
+
+
+def key_of(target: Target) -> Hashable:
+    """All of a target that its signals depend on, but for its candidates."""
+    return target.text, target.start, target.end, target.lemma, target.pos, target.tag

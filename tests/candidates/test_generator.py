@@ -131,9 +131,11 @@ def test_the_encoder_passes_over_a_word_with_no_likely_substitute(monkeypatch, b
 
 
 def test_a_word_that_keeps_failing_is_read_no_more(monkeypatch):
-    read = []
-    monkeypatch.setattr(CandidateGenerator, "load", lambda _: None)
-    monkeypatch.setattr(CandidateGenerator, "weigh", lambda _, ts, *rest: read.extend(ts) or ts)
+    read, model = [], Context()
+    monkeypatch.setattr(
+        model, "read", lambda targets: read.extend(targets) or Context().read(targets)
+    )
+    monkeypatch.setattr(CandidateGenerator, "model", model)
     generator = CandidateGenerator(CandidateSettings(generator="encoder"))
     texts = (f"It was enormous by {1900 + n}." for n in range(6))
     sentences = [Sentence(text=text, source=Source(book="rivers")) for text in texts]

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from huggingface_hub import try_to_load_from_cache
@@ -140,20 +141,26 @@ def test_a_command_reads_without_pytorch(encoders):
     assert "enormous" in run.stdout and run.stdout.endswith("False\n")
 
 
-def test_only_the_likeliest_candidates_of_a_promising_target_are_read_in_full(
-    encoders, monkeypatch
-):
+def test_a_target_is_read_in_full_only_if_it_is_kept_and_no_word_twice(encoders, monkeypatch):
     from cefrlp.model.encoder.combiner import Context
 
-    generator, read = CandidateGenerator(CandidateSettings(generator="encoder", most=4)), []
+    generator, read = CandidateGenerator(CandidateSettings(generator="encoder", most=8)), []
     deep = Context.deep
 
     def counted(context, targets):
-        read.extend(len(target.candidates) for target in targets)
+        read.extend((t.word, c.word) for t in targets for c in t.candidates)
         return deep(context, targets)
 
+    text = "They bought an enormous house."
+    bought, enormous = (target_in(text, word) for word in ("bought", "enormous"))
+    [filled] = generator.fill([enormous])
     monkeypatch.setattr(Context, "deep", counted)
-    target = target_in("They bought an enormous house.", "enormous")
-    [whole], [rough] = generator.weigh([target]), generator.weigh([target], promise=1)
-    assert read == [6, 0]
-    assert len(whole.candidates) == len(rough.candidates) > 40
+    [[dropped, sifted]] = generator.sift(
+        [[[bought], [enormous]]], lambda own: [t for t in own if t.word == "enormous"]
+    )
+    assert Counter(word for word, _ in read) == {"bought": 6, "enormous": 16}
+    assert len(set(read)) == len(read)
+    assert not dropped.kept and dropped.seen[0].sense and len(dropped.seen[0].candidates) > 40
+    [kept] = sifted.kept
+    chances = [{c.word: c.chance for c in target.candidates} for target in (kept, filled)]
+    assert chances[0] == pytest.approx(chances[1], abs=0.02) and kept.sense == filled.sense

@@ -30,8 +30,8 @@ _ALIKE = "no contrast in its substitutes"
 # Reading is most of the cost, so a lemma is given up once it has failed this much more than passed.
 _MISSES = 2
 _MOST_TAGGED = 18  # of the sentences of a word that is tried for a group
-# The search ends once this many words are tried in vain. One that gives a group makes up for six.
-_PATIENCE, _WORTH = 72, 6
+# The search ends once this many words are tried in vain. One that gives a group makes up for four.
+_PATIENCE, _WORTH = 60, 4
 _SEARCHED_TOGETHER = 12  # words
 _OTHER_SENSE = 0.5  # the share of the promise that is asked of all but one target of a group
 _READ_FOR_A_TARGET, _MOST_READ = 5, 40  # of a listed word's sentences

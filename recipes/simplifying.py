@@ -26,8 +26,6 @@ from cefrlp.records import Level, Target
 from cefrlp.simplification.choosing import THRESHOLDS, threshold_for, weigh
 from cefrlp.simplification.staying import Mark, marks_of
 
-from . import run
-
 # The least weight. BenchLS lists only the substitutes that people wrote down.
 ACCEPTED = {"swords-dev": 0.5, "prolex-dev": 1, "benchls": 0}
 _MOST = 250  # targets of a dataset
@@ -110,4 +108,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run(main, __doc__)
+    main()

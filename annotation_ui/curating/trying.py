@@ -272,7 +272,7 @@ def _choice(review: _Review, proposed: Simplified, key: str, uses: list[Change |
     word, proposal = uses[0], _proposal(uses[0])
     labels = {word.lemma: "", proposal: getattr(word, "substitute", "")}
     labels |= {it.lemma: f"{it.word} ({it.level}, {it.chance:.0%})" for it in word.options}
-    labels[word.lemma] = f"{word.word} (keep)"
+    labels[word.lemma] = f"{word.name} (keep)"
     about = [word.sense_level, counted(len(uses), "use") * (len(uses) > 1)]
     about.append(getattr(word, "reason", ""))
     context, box = st.columns([3, 2], vertical_alignment="center")

@@ -116,7 +116,7 @@ def _print_report(found: Simplified) -> None:
         (_one_line(c.word), c.sense_level, _one_line(c.substitute), c.substitute_level)
         for c in found.changes
     )
-    kept = Counter((_one_line(k.word), k.sense_level, k.reason, k.gloss) for k in found.kept)
+    kept = Counter((_one_line(k.name), k.sense_level, k.reason, k.gloss) for k in found.kept)
     for title, columns, rows in (
         ("Replaced", ["Word", "Level", "Substitute", "Level", "Times"], changes),
         ("Kept", ["Word", "Level", "Why", "Gloss", "Times"], kept),

@@ -8,7 +8,8 @@
     ~         any articles and adjectives
     one's     any possessive, as oneself is any reflexive
 
-Where several rows fit, the one whose cues are nearest to the words around is taken, or the first.
+A row that has cues fits only near one of them, and then comes before the others. A row at A1 or A2
+may be there only to say that a use is literal.
 WordNet supplies the phrasal verbs and idioms that the table lacks.
 """
 
@@ -26,8 +27,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from cefrlp.english import wordnet
 from cefrlp.english.fixed_terms import is_name
 from cefrlp.english.forms import lemmas_of
+from cefrlp.english.meanings import cue_strength
 from cefrlp.english.spelling import folded
-from cefrlp.english.vectors import load_vectors
 from cefrlp.records import Level, Pos
 
 if TYPE_CHECKING:
@@ -35,8 +36,6 @@ if TYPE_CHECKING:
 
 TABLE = Path(__file__).with_name("phrases.tsv")
 _GAP = 6  # the most words of an object that stands inside a phrase
-_CUE = 0.6  # the cosine from which a word counts as a cue
-_NEAR = 8  # words either side, among which cues are sought
 _PARTICLE = re.compile("up|down|in|out|on|off|over|through|about|around|round|along|across|by")
 _OPENS_A_NOUN = ("DT", "PRP", "NN", "JJ", "CD", "PDT", "$")
 _IN_AN_OBJECT = (*_OPENS_A_NOUN, "POS", "HYPH")
@@ -45,6 +44,16 @@ _TIME = re.compile("every|each|last|next|today|tonight|tomorrow|yesterday|all")
 _PERIOD = re.compile(r"(?:\S+ ){0,3}(?:second|minute|hour|day|week|month|year|while|mile)s?\b")
 _DATE = re.compile(r"\d{4}|\w+(?:uary|ber|day)|March|April|May|June|July|August")
 _DIRECTION = re.compile("away|back|aside|apart|forth|together")
+_GOAL = re.compile("to|into|onto|towards?|through|from|here|there|across|along")
+_MOVES = frozenset(
+    {"go", "come", "walk", "run", "move", "look", "get", "bring", "take", "put", "pull", "push",
+     "send", "throw", "drive", "fall", "step", "lead", "draw", "jump", "climb", "fly", "ride"}
+)  # fmt: skip
+# After any other verb, "in" or "on" before a noun is a preposition: "worked in the garden".
+_NEEDS_AN_OBJECT = frozenset(
+    {"put", "take", "bring", "hand", "turn", "switch", "try", "fill", "give", "throw", "plug",
+     "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let"}
+)  # fmt: skip
 _EVERYDAY = 10  # uses in SemCor
 _STRESS = re.compile(r"right|straight|\w+ly")
 
@@ -96,11 +105,12 @@ def _listed(token: Token) -> Phrase | None:
     for verb in _as_a_verb(token):
         rows = [row for row in _rows().get(folded(verb), ()) if row.pos is Pos.VERB]
         matches += [_match(row, token, verb) for row in rows]
-    if not (fitting := [match for match in matches if match and _stands(match)]):
+    cued = {m: cue_strength(m.tokens, m.row.cues) for m in matches if m and _stands(m)}
+    if not (fitting := [match for match in cued if cued[match] or not match.row.cues]):
         return None
     ranks = [(sum(map(str.isalpha, m.words)), _has_its_object(m)) for m in fitting]
     best = [match for match, rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
-    row, tokens, words = max(best, key=_cued) if len(best) > 1 else best[0]
+    row, tokens, words = max(best, key=cued.__getitem__)
     lemma = " ".join(words)
     return Phrase(tokens=tokens, lemma=lemma, pos=row.pos, level=row.level, meaning=row.meaning)
 
@@ -171,16 +181,45 @@ def _stands(match: _Match) -> bool:
     """False where the last word begins something else: "gave in March", "put it on the table"."""
     pattern, first, last = match.row.pattern, match.tokens[0], match.tokens[-1]
     following = last.doc[last.i + 1 : last.i + 2]
+    if match.row.pos is not Pos.VERB:
+        return len(pattern) == 1 or not _modifies(match)
+    if _is_a_direction(first, last):
+        return False
     if pattern[-1] == "_":
+        if len(pattern) == 3 and _is_passive(first) and first.lemma_ in _MOVES:  # "was taken to"
+            return False
         is_how_long = last.lower_ == "for" and _PERIOD.match(last.doc[last.i + 1 :].text)
         return not (is_how_long or (last.tag_ == "TO" and following and following[0].tag_ == "VB"))
-    if last.tag_.startswith(("NN", "JJ")) and len(pattern) > 1:  # "in fact sheets"
-        is_verb = match.row.pos is Pos.VERB
-        return not (following and following[0].tag_ in ("NN", "NNS") and is_verb)
-    if match.row.pos is not Pos.VERB or not _PARTICLE.fullmatch(last.lower_) or last.tag_ != "IN":
+    if last.tag_.startswith(("NN", "JJ")):  # "take action films"
+        return not (following and following[0].tag_ in ("NN", "NNS"))
+    if not _PARTICLE.fullmatch(last.lower_) or last.tag_ != "IN":
         return True
     is_free = "*" in pattern and last.i == first.i + 1 and not _is_passive(first)
+    is_free &= last.lower_ in ("up", "down", "out", "off") or first.lemma_ in _NEEDS_AN_OBJECT
     return (is_free and not _DATE.fullmatch(following.text)) or not _opens_a_noun(last)
+
+
+def _modifies(match: _Match) -> bool:
+    """Whether its last word belongs to a longer noun phrase: "for good reasons"."""
+    last = match.tokens[-1]
+    if not (following := last.doc[last.i + 1 : last.i + 2]) or match.row.pos is not Pos.ADVERB:
+        return False
+    is_noun = following[0].tag_ in ("NN", "NNS", "JJ")
+    if last.tag_.startswith("NN"):  # "on the side of the road"
+        has_article = not {"the", "a", "one's"}.isdisjoint(match.words[1:])
+        return has_article and (following[0].tag_ in ("NN", "NNS") or following.text == "of")
+    return is_noun and last.tag_ in ("JJ", "DT") and match.words[-1] not in ("a", "every", "other")
+
+
+def _is_a_direction(verb: Token, particle: Token) -> bool:
+    """As in "ran out into the street" and "drew them out of their houses"."""
+    following = particle.doc[particle.i + 1 : particle.i + 3]
+    if not following or not _PARTICLE.fullmatch(particle.lower_):
+        return False
+    if (particle.lower_, following[0].lower_) == ("out", "of"):
+        return True
+    is_a_goal = _GOAL.fullmatch(following[0].lower_) and following[-1].tag_ != "VB"
+    return bool(is_a_goal) and verb.lemma_ in _MOVES
 
 
 def _opens_a_noun(token: Token) -> bool:
@@ -206,44 +245,24 @@ def _has_its_object(match: _Match) -> bool:
     return has_one == bool({"*", "_"} & set(match.row.pattern))
 
 
-def _cued(match: _Match) -> float:
-    """How near a cue is to a word around. What follows, as an object does, counts for more."""
-    first, last = match.tokens[0], match.tokens[-1]
-    around = [t for t in first.doc[max(0, first.i - _NEAR) : last.i + _NEAR] if t.is_alpha]
-    around = [token for token in around if token not in match.tokens]
-    if not (around and match.row.cues):
-        return 0
-    vectors, lemmas = load_vectors(), [token.lemma_.lower() for token in around]
-    cosines = (vectors.of(lemmas) @ vectors.of(match.row.cues).T).max(axis=1)
-    found = [0.0]
-    for token, lemma, cosine in zip(around, lemmas, cosines, strict=True):
-        is_content = token.tag_.startswith(("NN", "JJ", "VB"))
-        likeness = 1 if {lemma, token.lower_} & {*match.row.cues} else float(cosine) * is_content
-        distance = token.i - last.i if token.i > first.i else 2 + first.i - token.i
-        found += [likeness - 0.03 * distance] * (likeness >= _CUE)
-    return max(found)
-
-
 def _of_wordnet(token: Token) -> Phrase | None:
-    """A verb with a particle or a noun, or a preposition with its noun, as in "hang fire"."""
+    """A verb with a particle or a noun, as in "hang fire"."""
+    if not token.tag_.startswith("VB") or token.lemma_ in _MOVES:  # the table has their idioms
+        return None
     following = token.doc[token.i + 1 : token.i + _GAP]
     runs = [tuple(following[:n]) for n in (4, 3, 2, 1) if len(following) >= n]
     runs = [run for run in runs if run[-1].tag_ in ("NN", "NNS") and not _goes_on(run[-1])]
-    if token.tag_.startswith("VB"):
-        ends = (following[n] for n in _gaps(following, "*") if n < len(following))
-        runs += [(end,) for end in ends if end.tag_ == "RP" or _DIRECTION.fullmatch(end.lower_)]
-        firsts, parts = _as_a_verb(token), [Pos.VERB]
-    else:
-        is_bare = token.tag_ == "IN" and following[:1].text != "the"  # not "up the stairs"
-        firsts, parts = [token.lower_] * is_bare, [Pos.ADVERB, Pos.ADJECTIVE]
-    for first, run, pos in product(firsts, runs, parts):
+    for end in (following[n] for n in _gaps(following, "*") if n < len(following)):
+        if (end.tag_ == "RP" or _DIRECTION.fullmatch(end.lower_)) and token.lemma_ != "be":
+            runs += [(end,)] * (not _is_a_direction(token, end))
+    for first, run in product(_as_a_verb(token), runs):
         lemma = " ".join([first, *map(_plain, run)])
-        if sense := next(iter(wordnet.entry(lemma, pos).senses), None):
+        if sense := next(iter(wordnet.entry(lemma, Pos.VERB).senses), None):
             # One that is very common, or means what its verb alone does, is learned early.
             is_plain = any(first in near.words() for near in (sense, *sense.hypernyms()))
-            uses = wordnet.tagged_count(lemma, pos)
-            level = Level.A2 if uses >= _EVERYDAY else Level.B1 if is_plain else Level.B2
-            return Phrase(tokens=(token, *run), lemma=lemma, pos=pos, level=level)
+            uses = wordnet.tagged_count(lemma, Pos.VERB)
+            level = Level.B1 if is_plain or uses >= _EVERYDAY else Level.B2
+            return Phrase(tokens=(token, *run), lemma=lemma, pos=Pos.VERB, level=level)
     return None
 
 

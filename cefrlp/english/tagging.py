@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from cefrlp import treebank
 from cefrlp.english import grammar
 from cefrlp.english.forms import SAME_IN_PLURAL, TAGS, Form, head_of
-from cefrlp.english.lemmas import lemma_of_word
-from cefrlp.english.wordnet import pos_share, tagged_count
+from cefrlp.english.frequency import zipf
+from cefrlp.english.lemmas import lemma_of_word, possible_lemmas
+from cefrlp.english.wordnet import has, pos_share, tagged_count
 from cefrlp.errors import CefrlpError
 from cefrlp.language import check_length, nth
 from cefrlp.records import Pos, Target
@@ -24,6 +27,9 @@ if TYPE_CHECKING:
 
 _POS = {"NN": Pos.NOUN, "VB": Pos.VERB, "JJ": Pos.ADJECTIVE, "RB": Pos.ADVERB}
 _FINITE_TAGS = ("VBD", "VBP", "VBZ", "MD")
+_DOUBT = 2  # divides the tagger's scores, which are too sure
+_UNLISTED = 0.003  # the weight of a part of speech that WordNet does not give a word
+_KNOWN = 5.1  # on the Zipf scale
 _MOST_BETWEEN = 4  # words between a verb and its particle
 FUNCTION_WORDS = frozenset(
     {"be", "have", "do", "not", "n't", "n’t", "more", "most", "less", "least", "such", "other",
@@ -61,6 +67,35 @@ def tag_all(sentences: Sequence[str]) -> list[Doc]:
     for sentence in sentences:
         check_length(sentence)
     return list(_tagger().pipe(map(_tokeniser(), sentences), batch_size=16))
+
+
+def retagged(doc: Doc) -> Doc:
+    """With the tagger's chances weighed by what each word can be: it takes "damp" for a verb.
+
+    This mends a quarter of its slips in the content words of the Universal Dependencies dev sets.
+    """
+    tagger: Any = _tagger().get_pipe("tagger")
+    parts = [None if "NNP" in label else _POS.get(label[:2]) for label in tagger.labels]
+    for token, scores in zip(doc, tagger.model.predict([doc])[0], strict=True):
+        if token.is_lower and (own := pos_of(token)) and (priors := _priors(token.lower_)):
+            odds = np.exp(scores / _DOUBT) * [priors.get(pos, 0) for pos in parts]
+            if parts[best := odds.argmax()] is not own:
+                token.tag_ = tagger.labels[best]
+    return doc
+
+
+@lru_cache(maxsize=2**14)
+def _priors(word: str) -> dict[Pos | None, float]:
+    """Empty for a very common word, which the tagger knows, and for one that WordNet lacks."""
+    counts = {
+        pos: max(tagged_count(lemma, pos) for lemma in lemmas)
+        for pos in Pos
+        if (lemmas := [each for each in possible_lemmas(word, (pos,)) if has(each, pos)])
+    }
+    if not counts or zipf(word) > _KNOWN:
+        return {}
+    power = 0 if word.endswith(("ed", "ing")) else 0.5  # a verb's count is of all its forms
+    return {pos: (counts[pos] + 1) ** power if pos in counts else _UNLISTED for pos in Pos}
 
 
 def tokens_of(texts: Iterable[str]) -> tuple[str, ...]:

@@ -15,11 +15,12 @@ from cefrlp.english.fixed_terms import WORD, is_name
 from cefrlp.english.forms import lemmas_of
 from cefrlp.english.frequency import zipf
 from cefrlp.english.lemmas import lemma_of_word, possible_lemmas
+from cefrlp.english.meanings import meanings_of
 from cefrlp.english.phrases import Phrase, phrases_in
 from cefrlp.english.prose import Placed, Prose, is_in_a_dictionary
-from cefrlp.english.senses import SenseChances, likeliest, senses_of, shares_of_use
+from cefrlp.english.senses import SenseChances, shares_of_use
 from cefrlp.english.spelling import folded
-from cefrlp.english.tagging import as_target, lemma_of, pos_of, tag
+from cefrlp.english.tagging import as_target, lemma_of, pos_of, retagged, tag
 from cefrlp.levels.grader import Grade, Levels
 from cefrlp.levels.senses import sense_level
 from cefrlp.progress import track
@@ -41,7 +42,6 @@ _COMMON = {5.3: Level.A1, 5.0: Level.A2}
 _FUNCTION_WORD = 4.3  # a rarer word that the tagger takes for one is a slip of the tagger's
 _SELDOM = 0.025  # of a word's use. No course teaches such a sense, as "dear" for expensive
 _SURE = 0.6  # the chance from which a hard sense makes an easy word hard
-_EVERYWHERE = 5.5  # on the Zipf scale. The senses of "make" or "way" shade into each other
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +146,7 @@ def graded_words(
     names = {w for w in written if w.istitle() and not written[w.lower()]}
     names = {name for name in names if name in within or not is_in_a_dictionary(name.lower())}
     for sentence in track(sentences, "Reading"):
-        doc = tag(sentence.text)
+        doc = retagged(tag(sentence.text))
         running += sum(token.text[0].isalnum() and not _is_clitic(token) for token in doc)
         words += _words_of(doc, sentence, levels, names, always or WordList())
     return words, running
@@ -264,27 +264,22 @@ def _is_made_from_a_noun(word: str, lemma: str, pos: Pos, levels: Levels) -> boo
 
 
 def _sense_matters(word: Word, max_level: Level) -> bool:
-    """For a hard word's gloss, or since an easy word has a sense that is hard."""
-    senses = senses_of(word.lemma, word.pos)
-    if word.meaning or len(senses) < 2:
+    """For a hard word's gloss, or since an easy word has a meaning that is hard."""
+    if word.meaning or len(word.senses) < 2:
         return False
     if word.level > max_level:
         return True
-    levels = (_in_its_sense(word, {sense: 1}) for sense in senses[1:])
-    return any(level > max_level for level in levels)
+    others = (sense for each in meanings_of(word.lemma, word.pos)[1:] for sense in each.senses)
+    return any(_in_its_sense(word, {sense: 1}) > max_level for sense in others)
 
 
 def _in_its_sense(word: Word, chances: SenseChances) -> Level:
-    """A learner who knows a word knows its common senses, whatever they are said to be."""
-    sense = likeliest(chances)
-    if (
-        not (sense and sense.is_uncommon)
-        or chances[sense] < _SURE
-        or zipf(word.lemma) > _EVERYWHERE
-    ):
-        return word.level
-    level = sense_level(word.level, chances) or word.level
-    return max(level, Level.B2) if sense.share < _SELDOM else level
+    """A learner who knows a word knows its usual meaning, in all its shades, and common others."""
+    for meaning in meanings_of(word.lemma, word.pos)[1:]:
+        if meaning.chance(chances) >= _SURE and all(each.is_uncommon for each in meaning.senses):
+            level = sense_level(word.level, chances) or word.level
+            return max(level, Level.B2) if meaning.chance(word.senses) < _SELDOM else level
+    return word.level
 
 
 def _is_clitic(token: Token) -> bool:

@@ -1,26 +1,30 @@
 """Which substitutes may stand for each marked word, and which one does."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from cefrlp.candidates.suggest import Substitute, Suggester
+from cefrlp.candidates.suggest import THESAURUS, Substitute, Suggester
 from cefrlp.english import wordnet
 from cefrlp.english.fixed_terms import WORD
 from cefrlp.english.forms import all_forms
 from cefrlp.english.frequency import zipf
-from cefrlp.english.senses import Sense, likeliest, sense_with_key
+from cefrlp.english.meanings import Meaning, likely_meanings, meanings_of
+from cefrlp.english.senses import Sense, likeliest
+from cefrlp.english.spelling import folded
 from cefrlp.levels.hard_words import Word
 from cefrlp.records import Level, Pos, Target
 
 from .complements import complement_of, fits_its_frame, takes
-from .meanings import names_a_thing, synonyms
+from .definitions import names_a_thing
 from .staying import Mark, Reason, is_technical
 
 THRESHOLDS = Path(__file__).with_name("thresholds.json")
+EQUIVALENTS = Path(__file__).with_name("equivalents.tsv")
 _WEIGHED = 12
 _LEAST = 0.1  # a lower chance is not even worth listing
 # On the Zipf scale. Whatever the lists say, "subsequent" is no help for "later".
@@ -29,8 +33,10 @@ _NEAR = 6  # words either side, in which a substitute may not stand already
 # A use of a word joins in the choice for its other uses if that choice has this much of the chance
 # of its own best substitute, and of the threshold. Otherwise it is another sense.
 _SAME_SENSE = 0.75
-_DOUBT = 0.8  # what each reason for doubt leaves of a chance
-_SYNONYM = 0.25  # how likely the senses must be in which two words are synonyms
+# The powers of a chance: for one of our table's equivalents, for a word of the meaning's gloss or
+# of its senses, and for any other. Each doubt multiplies them.
+_EQUIVALENT, _RELATED, _OTHER = 0.55, 2, 3
+_DOUBT = 1.6
 _BY_ITSELF = (None, Reason.PHRASE)  # and not by a teacher's wish, or the place where it stands
 
 Offers = Sequence[Substitute]
@@ -54,11 +60,13 @@ def weigh(
     free = list(dict.fromkeys(mark.word.target for mark in marks if not mark.stays))
     suggested = suggester.suggest(free, max_level=max_level, top=_WEIGHED, least=_LEAST)
     found, offers = dict(zip(free, suggested, strict=True)), list[Offers]()
+    ranker = next((each.ranker for each in found.values()), "")
+    is_read = ranker != THESAURUS
     for mark in marks:
         own = () if mark.stays else found[mark.word.target].substitutes
-        safe = (replace(s, score=_trust(s, mark.word)) for s in own if _is_safe(s.lemma, mark.word))
-        offers.append(sorted(safe, key=_score, reverse=True))
-    ranker = next((each.ranker for each in found.values()), "")
+        safe = (each for each in own if _is_safe(each.lemma, mark.word))
+        scored = (replace(s, score=_trust(s, mark.word, max_level, is_read)) for s in safe)
+        offers.append(sorted(scored, key=_score, reverse=True))
     return offers, ranker, next((each.note for each in found.values() if each.substitutes), "")
 
 
@@ -70,31 +78,43 @@ def near_words(sense: Sense) -> frozenset[str]:
     return frozenset(word for synset in near for word in synset.words())
 
 
-def _trust(substitute: Substitute, word: Word) -> float:
-    """People accept a near word, such as "machine" for "engine", that a teacher would not."""
-    own = sense_with_key(substitute.sense)
-    is_synonym = (
-        sum(
-            chance
-            for sense, chance in word.senses.items()
-            if chance > _LEAST and substitute.lemma in synonyms(sense, word.pos)
-        )
-        >= _SYNONYM
-    )
-    sense = likeliest(word.senses)
-    doubts = [
-        not is_synonym,
-        not is_synonym and bool(sense and names_a_thing(sense.synset)),
-        bool(own and own.is_uncommon),
-        *[word.grade.level <= Level.B1] * 2,  # an everyday word has many uses, and does little harm
-    ]
-    return float(chance_of(substitute) * _DOUBT ** sum(doubts))
+def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) -> float:
+    """Its chance, to a power that grows with each doubt.
+
+    People accept a near word, such as "machine" for "engine", that a teacher would not.
+    """
+    meanings = likely_meanings(word.tokens, word.lemma, word.pos, word.senses)
+    own = meanings[0] if meanings else Meaning((), "")
+    senses = [s for n, s in enumerate(own.senses) if not n or word.senses.get(s, 0) > _LEAST]
+    has_several = len(meanings_of(word.lemma, word.pos)) > 1
+    is_everyday = word.grade.level <= Level.B1  # it has many uses, and does little harm
+    doubts = [len(meanings) > 1, is_everyday, *[has_several and not is_read] * 3]
+    if folded(substitute.lemma) in _equivalents(word.lemma, word.pos):
+        power, doubts = _EQUIVALENT, [*doubts, has_several]
+    else:
+        related = {*re.findall(r"\w+", own.text), *(w for s in senses for w in s.synset.words())}
+        power = _RELATED if substitute.lemma in related else _OTHER
+        doubts += [is_everyday, any(names_a_thing(sense.synset) for sense in senses[:1])]
+        doubts += [max_level < Level.B1] * 2  # so few words are left that the nearest is far
+    return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
+
+
+def _equivalents(lemma: str, pos: Pos) -> list[str]:
+    return _table().get((folded(lemma), pos), [])
+
+
+@cache
+def _table() -> dict[tuple[str, str], list[str]]:
+    """A model wrote it: for common hard words, those that can stand in their place as they are."""
+    rows = (line.split("\t") for line in EQUIVALENTS.read_text(encoding="utf-8").splitlines()[1:])
+    return {(folded(word), pos): list(map(folded, own.split(", "))) for word, pos, own in rows}
 
 
 def _is_safe(candidate: str, word: Word) -> bool:
     target, token = word.target, word.tokens[0]
     senses = wordnet.entry(target.lemma, target.pos).senses.keys()
     is_synonym = bool(senses & wordnet.entry(candidate, target.pos).senses.keys())
+    is_synonym |= folded(candidate) in _equivalents(word.lemma, word.pos)
     if not is_synonym and (is_technical(word) or _is_opposite(candidate, target)):
         return False
     if _frequency(candidate, target.pos) < _frequency(target.lemma, target.pos) - _RARER:

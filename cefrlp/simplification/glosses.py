@@ -1,11 +1,13 @@
-"""The gloss of each marked word: its meaning in the sense that it has in its sentence."""
+"""The gloss of each marked word: the meaning that it has in its sentence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cefrlp.english import wordnet
 from cefrlp.english.lemmas import lemma_of_word
+from cefrlp.english.meanings import likely_meanings, meanings_of
 from cefrlp.english.senses import Sense, SenseChances, likeliest, senses_of, shares_of_use
 from cefrlp.english.tagging import readings
 from cefrlp.levels.grader import Levels
@@ -13,12 +15,15 @@ from cefrlp.levels.hard_words import Word
 from cefrlp.records import Level, Pos
 
 from .choosing import Offers, chance_of, near_words
-from .meanings import Explainer
+from .definitions import Explainer
 
 _VOTES = 4  # how many times likelier a sense is made by a substitute that surely fits
 _ELSEWHERE = 0.5  # what the word's other uses in the text count for, beside this one
-_RIVAL = 0.6  # of the likeliest sense's chance
 _SYNONYM = 0.3  # the chance from which a substitute may stand in a gloss
+_SELDOM = 0.1  # of a word's use. The tagger is seldom right about such a part of speech
+_BEFORE_AN_ADJECTIVE = re.compile(
+    "very|so|too|more|most|less|quite|rather|seem|feel|look|become|remain|sound|appear"
+)
 
 
 class Gloss(NamedTuple):
@@ -31,42 +36,71 @@ class Gloss(NamedTuple):
 def glosses(
     words: Sequence[Word], offers: Sequence[Offers], max_level: Level, levels: Levels
 ) -> list[Gloss]:
-    """The text is empty for a word that WordNet lacks."""
+    """The text is empty for a word that no dictionary has."""
     explainer, uses = Explainer(max_level, levels), defaultdict(list)
     chances = [_voted(word, own) for word, own in zip(words, offers, strict=True)]
     for word, own in zip(words, chances, strict=True):
         uses[word.lemma, word.pos].append(own)
     explained: dict[Sense, str] = {}
 
-    def explain(sense: Sense, lemma: str, pos: Pos, offered: Offers = ()) -> Gloss:
+    def define(sense: Sense, lemma: str, pos: Pos, offered: Offers = ()) -> str:
         if sense not in explained:
             fitting = (each.lemma for each in offered if chance_of(each) >= _SYNONYM)
             synonyms = [other for other in fitting if other in near_words(sense)]
             explained[sense] = explainer.explain(sense, lemma, pos, synonyms)
-        return Gloss(explained[sense], sense.key)
+        return explained[sense]
 
-    found = []
-    for word, own, offered in zip(words, chances, offers, strict=True):
+    def gloss(word: Word, own: SenseChances, offered: Offers) -> Gloss:
         if word.meaning:
-            found.append(Gloss(word.meaning))
-        elif compound := _compound_opened_by(word):
-            gloss = explain(senses_of(compound, Pos.NOUN)[0], compound, Pos.NOUN)
-            found.append(gloss._replace(text=f"{compound}: {gloss.text}"))
-        elif likely := _likely(_with_other_uses(own, uses[word.lemma, word.pos])):
-            first, *rival = (explain(sense, word.lemma, word.pos, offered) for sense in likely)
-            texts = dict.fromkeys(gloss.text for gloss in (first, *rival))
-            found.append(first._replace(text="; or: ".join(texts)))
+            return Gloss(word.meaning)
+        if compound := _compound_opened_by(word):
+            sense = senses_of(compound, Pos.NOUN)[0]
+            return Gloss(f"{compound}: {define(sense, compound, Pos.NOUN)}", sense.key)
+        lemma, pos = _reading(word)
+        if (lemma, pos) == (word.lemma, word.pos):
+            own = _with_other_uses(own, uses[lemma, pos])
         else:
-            others = ((likeliest(shares_of_use(r.lemma, r.pos)), r) for r in readings(word.target))
-            known = (explain(sense, other.lemma, other.pos) for sense, other in others if sense)
-            found.append(next(known, Gloss("")))
-    return found
+            own, offered = shares_of_use(lemma, pos), ()
+        found = []
+        for meaning in likely_meanings(
+            word.tokens, lemma, pos, own, is_known=word.grade.level <= max_level < word.level
+        ):
+            best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
+            text = meaning.text or (define(best, lemma, pos, offered) if best else "")
+            found.append(Gloss(text, best and best.key))
+        text = "; or: ".join(dict.fromkeys(each.text for each in found))
+        return Gloss(text, found[0].sense if found else None)
+
+    return list(map(gloss, words, chances, offers))
 
 
-def _likely(chances: SenseChances) -> list[Sense]:
-    """The likeliest sense, and the next where it is in doubt, as a dictionary would give both."""
-    best = sorted(chances, key=chances.__getitem__, reverse=True)[:2]
-    return [sense for sense in best if chances[sense] >= _RIVAL * chances[best[0]]]
+def _reading(word: Word) -> tuple[str, Pos]:
+    """The dictionary entry to look at: "relieved" may be an adjective, and "damp" is no verb."""
+    written = word.tokens[0].lower_
+    if word.pos is Pos.VERB and meanings_of(written, Pos.ADJECTIVE) and _describes(word):
+        return written, Pos.ADJECTIVE
+    own = (word.lemma, word.pos)
+    if meanings_of(*own) or (word.senses and wordnet.pos_share(*own) >= _SELDOM):
+        return own
+    others = [(other.lemma, other.pos) for other in readings(word.target)]
+    listed = [each for each in others if meanings_of(*each)]
+    return next(iter(listed if word.senses else listed + others), own)
+
+
+def _describes(word: Word) -> bool:
+    """Whether it is a participle that stands where an adjective does."""
+    token = word.tokens[0]
+    if word.is_phrase or word.target.tag not in ("VBN", "VBG"):
+        return False
+    before = list(token.doc[max(0, token.i - 3) : token.i])
+    if before and _BEFORE_AN_ADJECTIVE.fullmatch(before[-1].lemma_):
+        return True
+    last = next((other for other in reversed(before) if other.tag_ != "RB"), None)
+    after = next((other.tag_ for other in token.doc[token.i + 1 :][:1]), ".")
+    if last and last.tag_.startswith(("DT", "PRP$", "JJ", "POS")):
+        return True
+    is_predicate = not last or last.lemma_ == "be" or last.tag_ == ","
+    return is_predicate and after in (".", ",", ":", "CC")
 
 
 def _voted(word: Word, offers: Offers) -> SenseChances:
@@ -84,7 +118,8 @@ def _with_other_uses(own: SenseChances, uses: Sequence[SenseChances]) -> SenseCh
     """A text mostly keeps to one sense of a word, which settles a use that is in doubt."""
     near = uses[:50]
     return {
-        sense: chance + _ELSEWHERE * sum(use.get(sense, 0) for use in near) / len(near)
+        sense: (chance + _ELSEWHERE * sum(use.get(sense, 0) for use in near) / len(near))
+        / (1 + _ELSEWHERE)
         for sense, chance in own.items()
     }
 

@@ -56,6 +56,11 @@ class MarkedWord:
     sense_level: Level
     options: tuple[Option, ...]
 
+    @property
+    def name(self) -> str:
+        """The `word`, or the whole phrase where a marked word cuts it short: "put the gala off"."""
+        return self.lemma if len(self.word.split()) < len(self.lemma.split()) else self.word
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change(MarkedWord):

@@ -22,7 +22,10 @@ from cefrlp.records import Level, Pos
         ("We took their age into account.", "took into account", "take into account", "think"),
         ("It came out of the blue.", "out of the blue", "out of the blue", "suddenly"),
         ("We left, albeit slowly.", "albeit", "albeit", "although"),
-        ("They hushed the affair up.", "hushed up", "hush up", ""),
+        ("They hushed the affair up.", "hushed up", "hush up", "secret"),
+        ("The plan drew sharp criticism.", "drew criticism", "draw criticism", "attacked"),
+        ("She has left for good.", "for good", "for good", "for ever"),
+        ("They boarded the shop up.", "boarded up", "board up", ""),
     ],
 )
 def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, lemma, meaning):
@@ -39,6 +42,13 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "The car ran for ten years.",
         "They went up the hill.",
         "We like the look of the set.",
+        "The boy ran out into the yard.",
+        "The noise drew people out of their tents.",
+        "Two climbers were taken to hospital.",
+        "She works in the garden.",
+        "They stayed for good reasons.",
+        "It is a book that is long.",
+        "A crow sat on the fence.",
     ],
 )
 def test_words_that_only_stand_together_are_no_phrase(sentence):

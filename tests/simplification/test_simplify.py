@@ -269,3 +269,27 @@ def test_without_the_model_extra_it_is_more_cautious_and_says_so(data, cli, monk
     assert "only the safest" in outcome.err and "pip install '.[model]'" in outcome.err
     suggesting._generator.cache_clear()
     assert outcome.json["threshold"] > threshold_for("encoder") and "bought" in outcome.json["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "gloss"),
+    [
+        ("She looked so relieved.", "relieved", "glad"),
+        ("The rule is binding.", "binding", "obeyed"),
+        ("The pills relieved his pain.", "relieved", "less"),
+        ("It smelled like damp wood.", "damp", "wet"),
+    ],
+)
+def test_a_gloss_is_of_the_part_of_speech_that_the_word_has(text, word, gloss):
+    found = simplify(text, "A2", threshold=1, ranker="thesaurus")
+    assert gloss in next(each.gloss for each in found.kept if each.word == word)
+
+
+def test_a_phrase_that_a_marked_word_cuts_short_is_listed_whole():
+    found = simplify("They put the gala off.", "A2", glossary={"put off": "aplazar"}, threshold=1)
+    assert [(each.word, each.name) for each in found.kept] == [("put", "put off"), ("gala", "gala")]
+
+
+def test_without_the_encoder_a_word_with_several_meanings_is_not_guessed_at():
+    found = simplify("He is a spare man in a costly coat.", "A2", ranker="thesaurus")
+    assert found.text == "He is a spare man in an expensive coat."

@@ -1,21 +1,18 @@
-"""What a WordNet sense means, in plain words.
+"""A WordNet sense in plain words, for the words that our own dictionary lacks.
 
-`meanings.tsv` has the senses that learners meet most. A model wrote them from WordNet's
-definitions; where a word's first sense is out of use, its row gives today's. For any other sense,
-the definition's hard words are replaced, dropped or cut off, and easy synonyms go before it.
+The definition's hard words are replaced, dropped or cut off, and easy synonyms go before it.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cefrlp.english.frequency import zipf
 from cefrlp.english.inflection import article_for, inflect
 from cefrlp.english.lemmas import possible_lemmas
+from cefrlp.english.meanings import meanings_of
 from cefrlp.english.offensive import is_offensive
 from cefrlp.english.senses import Sense, senses_of
 from cefrlp.english.synsets import Synset
@@ -27,7 +24,6 @@ from cefrlp.records import Level, Pos
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-TABLE = Path(__file__).with_name("meanings.tsv")
 # On the Zipf scale: a rarer word is hard at any level, and a commoner one is easy.
 _RARE, _COMMON = 4.0, 4.8
 # Shares of a word's use: from which a definition means that sense, and a reader thinks of it.
@@ -141,16 +137,6 @@ class Explainer:
         return other.tag_[:2] == token.tag_[:2] and not (is_bound or self._hard_in(other.text, ""))
 
 
-@cache
-def synonyms(sense: Sense, pos: Pos) -> frozenset[str]:
-    """WordNet's, those that it likens an adjective to, and the table's words for it."""
-    written = (
-        re.sub("^(?:an?|the) ", "", part) for part in _written(sense.synset, "", pos).split("; ")
-    )
-    like = (word for synset in sense.synset.similar_tos() for word in synset.words())
-    return frozenset((*sense.synset.words(), *like, *written))
-
-
 def names_a_thing(synset: Synset) -> bool:
     return synset.lexname().removeprefix("noun.") in _THINGS and synset.pos() == "n"
 
@@ -218,14 +204,8 @@ def _is_often(word: str, pos: Pos, synset: Synset) -> bool:
 
 
 def _written(synset: Synset, word: str, pos: Pos) -> str:
-    """The table has a sense under one of its words, and no word may be explained by itself."""
-    senses = (sense for other in synset.words() for sense in senses_of(other, pos))
-    found = (_table().get(sense.key) for sense in senses if sense.synset == synset)
+    """Our dictionary may have the sense under another word. No word is explained by itself."""
+    meanings = (each for other in synset.words() for each in meanings_of(other, pos))
+    found = (each.text for each in meanings if each.senses and each.senses[0].synset == synset)
     parts = next(filter(None, found), "").split("; ")
     return "; ".join(part for part in parts if re.sub("^an? ", "", part) != word)
-
-
-@cache
-def _table() -> dict[str, str]:
-    lines = TABLE.read_text(encoding="utf-8").splitlines()[1:]
-    return {key: meaning for key, _, meaning in (line.partition("\t") for line in lines)}

@@ -1,12 +1,9 @@
-import re
-
 import pytest
 
-from cefrlp.english.frequency import zipf
-from cefrlp.english.senses import sense_with_key, senses_of
+from cefrlp.english.senses import senses_of
 from cefrlp.levels.grader import load_levels
 from cefrlp.records import Level, Pos
-from cefrlp.simplification.meanings import TABLE, Explainer
+from cefrlp.simplification.definitions import Explainer
 
 
 def explained(word, pos, about):
@@ -19,7 +16,7 @@ def explained(word, pos, about):
     [
         ("salary", Pos.NOUN, "remunerates", "pay"),
         ("pay", Pos.NOUN, "remunerates", "earnings"),
-        ("synopsis", Pos.NOUN, "sketchy", "a summary of the main points"),
+        ("synopsis", Pos.NOUN, "sketchy", "the main points"),
         ("removable", Pos.ADJECTIVE, "removed", "able to be removed"),
         ("cheeseburger", Pos.NOUN, "hamburger", "a kind of sandwich"),
         ("saddle", Pos.NOUN, "camel", "a seat for the rider of a horse"),
@@ -32,10 +29,3 @@ def test_a_meaning_is_written_or_made_from_the_definition(data, word, pos, about
 
 def test_no_meaning_offers_an_obscenity():
     assert "fuck" not in explained("bloody", Pos.ADJECTIVE, "intensifiers")
-
-
-def test_the_table_has_wordnets_senses_in_common_words():
-    rows = [line.split("\t") for line in TABLE.read_text("utf-8").splitlines()[1:]]
-    assert [key for key, _ in rows[::10] if not sense_with_key(key)] == []
-    rare = [text for _, text in rows if min(map(zipf, re.findall("[A-Za-z]+", text))) < 4]
-    assert len(rare) < 0.05 * len(rows)

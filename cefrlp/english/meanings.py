@@ -1,0 +1,122 @@
+"""A learner's dictionary: the few meanings that a word has today, in plain words.
+
+`meanings.tsv` is our own, and a model wrote it. A word's usual meaning comes first. A row gives
+the numbers of the WordNet senses that it covers, the nearest first, and may give cues. A sense
+that no row covers is rare or out of use, and a row without a sense is a meaning that WordNet lacks.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from cefrlp.english.senses import Sense, SenseChances, senses_of
+from cefrlp.english.spelling import both_spellings
+from cefrlp.english.synsets import Synset
+from cefrlp.english.tagging import pos_of
+from cefrlp.english.vectors import load_vectors
+from cefrlp.records import Pos
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from spacy.tokens import Token
+
+TABLE = Path(__file__).with_name("meanings.tsv")
+_ENDS_A_CLAUSE = re.compile(r"\W*|and|but|or|when|because")
+_USUAL, _CUED = 0.3, 1.2  # what is added to a meaning's chance for being the first, and for a cue
+_RIVAL = 0.7  # of the likeliest meaning's score
+_CUE = 0.72  # the cosine from which a word counts as a cue
+_NEAR, _BESIDE = 8, 2  # words either side, among which content words and others are cues
+
+
+class Meaning(NamedTuple):
+    """With no `text`, WordNet's definitions are plain enough."""
+
+    senses: tuple[Sense, ...]
+    text: str
+    cues: tuple[str, ...] = ()
+
+    def chance(self, chances: SenseChances) -> float:
+        return sum(chances.get(sense, 0) for sense in self.senses)
+
+
+@lru_cache(maxsize=2**14)
+def meanings_of(lemma: str, pos: Pos) -> tuple[Meaning, ...]:
+    """In either spelling. There are none for a word that the table lacks."""
+    listed = next((w for w in (lemma, *both_spellings(lemma, pos)) if (w, pos) in _table()), None)
+    if listed is None:
+        return ()
+    own = {sense.synset: sense for sense in senses_of(lemma, pos)}
+    synsets = {str(sense.number): sense.synset for sense in senses_of(listed, pos)}
+    found = []
+    for row in _table()[listed, pos]:
+        numbers, text, cues = [*row.split("\t"), "", ""][:3]
+        covered = (synsets.get(number) for number in numbers.split())
+        senses = tuple(own[synset] for synset in covered if synset in own)
+        found.append(Meaning(senses, text, tuple(cues.split())))
+    return tuple(found)
+
+
+def likely_meanings(
+    tokens: Sequence[Token], lemma: str, pos: Pos, chances: SenseChances, *, is_known: bool = False
+) -> list[Meaning]:
+    """The likeliest, and the next where it is in doubt. A word that the table lacks has its senses.
+
+    With `is_known`, the chances alone have settled which it is.
+    """
+    meanings = meanings_of(lemma, pos) or [Meaning((sense,), "") for sense in chances]
+    scores = [each.chance(chances) for each in meanings]
+    if len(meanings) > 1 and not is_known:
+        scores[0] += _USUAL + (0 if meanings[0].senses else max(_USUAL, 1 - sum(scores)))
+        kinds = _kinds_of_compound(tokens[0], lemma) if pos is Pos.NOUN else set()
+        for n, each in enumerate(meanings):
+            is_named = any(sense.synset in kinds for sense in each.senses)
+            scores[n] += _CUED * (is_named or cue_strength(tokens, each.cues))
+    best = sorted(range(len(meanings)), key=lambda n: -scores[n])[:2]
+    return [meanings[n] for n in best if scores[n] >= _RIVAL * scores[best[0]]]
+
+
+def _kinds_of_compound(token: Token, lemma: str) -> set[Synset]:
+    """A compound tells its last word's meaning: a "blood vessel" is the vessel that is a tube."""
+    compound = f"{token.nbor(-1).lower_} {lemma}" if token.i else ""
+    found = [sense.synset for sense in senses_of(compound, Pos.NOUN)[:1]] if compound else []
+    return {kind for own in found for kind in (own, *own.hypernyms())}
+
+
+def cue_strength(tokens: Sequence[Token], cues: Sequence[str]) -> float:
+    """From 0 to 1, how near a cue is to a word around the tokens. What follows counts for more.
+
+    The cue ">of" must come next, and ">." is the end of a clause.
+    """
+    first, last = tokens[0], tokens[-1]
+    following = last.doc[last.i + 1 : last.i + 2].text.lower()
+    if f">{following}" in cues or (">." in cues and _ENDS_A_CLAUSE.fullmatch(following)):
+        return 1
+    cues = [cue for cue in cues if not cue.startswith(">")]
+    around = [t for t in first.doc[max(0, first.i - _NEAR) : last.i + _NEAR] if t.is_alpha]
+    around = [token for token in around if token not in tokens]
+    if not (around and cues):
+        return 0
+    vectors, lemmas = load_vectors(), [token.lemma_.lower() for token in around]
+    cosines = (vectors.of(lemmas) @ vectors.of(cues).T).max(axis=1)
+    found = [0.0]
+    for token, lemma, cosine in zip(around, lemmas, cosines, strict=True):
+        is_content = pos_of(token) is not None or token.tag_.startswith("NNP")
+        likeness = 1 if {lemma, token.lower_} & {*cues} else float(cosine) * is_content
+        distance = token.i - last.i if token.i > first.i else 2 + first.i - token.i
+        if likeness >= _CUE and (is_content or first.i - _BESIDE <= token.i <= last.i + _BESIDE):
+            found.append(likeness - 0.03 * distance)
+    return max(found)
+
+
+@cache
+def _table() -> dict[tuple[str, str], list[str]]:
+    rows = defaultdict(list)
+    for line in TABLE.read_text(encoding="utf-8").splitlines()[1:]:
+        word, pos, rest = line.split("\t", 2)
+        rows[word, pos].append(rest)
+    return dict(rows)

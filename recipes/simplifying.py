@@ -4,6 +4,7 @@
 
 Each dev target above A2 is brought down to B1, or to A2 if it is at B1. The threshold is the score
 at which a replacement is twice as likely right as wrong, where all that nobody judged is wrong.
+The thesaurus does not read the sentence, and so needs five to one.
 """
 
 import argparse
@@ -29,8 +30,7 @@ from cefrlp.simplification.staying import Mark, marks_of
 # The least weight. BenchLS lists only the substitutes that people wrote down.
 ACCEPTED = {"swords-dev": 0.5, "prolex-dev": 1, "benchls": 0}
 _MOST = 250  # targets of a dataset
-RANKERS = ("encoder", "thesaurus")
-ODDS = 2
+RANKERS = {"encoder": 2, "thesaurus": 5}  # with the odds that a replacement is right
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,7 +97,7 @@ def main() -> None:
                 for each in replacements(some, level, ranker):
                     chances.append(each.score)
                     accepted.append(None if each.weight is None else each.weight >= least)
-        thresholds[ranker] = found = threshold(chances, accepted, ODDS)
+        thresholds[ranker] = found = threshold(chances, accepted, RANKERS[ranker])
         made = [label for chance, label in zip(chances, accepted, strict=True) if chance >= found]
         print(
             f"{ranker}: at {found}, {len(made)} of {sum(map(len, pairs.values()))} are replaced: "

@@ -67,7 +67,7 @@ def glosses(
         ):
             best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
             text = meaning.text or (define(best, lemma, pos, offered) if best else "")
-            found.append(Gloss(text, best and best.key))
+            found.append(Gloss(text, best.key if best else None))
         text = "; or: ".join(dict.fromkeys(each.text for each in found))
         return Gloss(text, found[0].sense if found else None)
 

@@ -19,7 +19,7 @@ def meaning(sentence, word, chances=None):
     ("sentence", "word", "text"),
     [
         ("She is a naturalist.", "naturalist", "plants and animals"),  # not WordNet's first
-        ("He dropped his tablet.", "tablet", "computer"),  # not in WordNet
+        ("She watches anime.", "anime", "cartoon"),  # not in WordNet
         ("The crossing was rough, and the boat was late.", "crossing", "trip"),  # by a cue
         ("Use the crossing.", "crossing", "place"),
         ("A blood vessel burst.", "vessel", "tube"),  # by its compound

@@ -291,5 +291,5 @@ def test_a_phrase_that_a_marked_word_cuts_short_is_listed_whole():
 
 
 def test_without_the_encoder_a_word_with_several_meanings_is_not_guessed_at(data):
-    found = simplify("He is a spare man in a costly coat.", "A2", ranker="thesaurus")
-    assert found.text == "He is a spare man in an expensive coat."
+    found = simplify("The spare man purchased a house.", "A2", ranker="thesaurus")
+    assert found.text == "The spare man bought a house."

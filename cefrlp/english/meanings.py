@@ -90,10 +90,11 @@ def _kinds_of_compound(token: Token, lemma: str) -> set[Synset]:
 def cue_strength(tokens: Sequence[Token], cues: Sequence[str]) -> float:
     """From 0 to 1, how near a cue is to a word around the tokens. What follows counts for more.
 
-    The cue ">of" must come next, and ">." is the end of a clause.
+    The cue ">of" must come next; ">#" is a number there, and ">." the end of a clause.
     """
     first, last = tokens[0], tokens[-1]
-    following = last.doc[last.i + 1 : last.i + 2].text.lower()
+    after = last.doc[last.i + 1 : last.i + 2]
+    following = "#" if after and after[0].like_num else after.text.lower()
     if f">{following}" in cues or (">." in cues and _ENDS_A_CLAUSE.fullmatch(following)):
         return 1
     cues = [cue for cue in cues if not cue.startswith(">")]

@@ -55,7 +55,7 @@ _NEEDS_AN_OBJECT = frozenset(
      "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let"}
 )  # fmt: skip
 _EVERYDAY = 10  # uses in SemCor
-_STRESS = re.compile(r"right|straight|\w+ly")
+_STRESS = re.compile(r"right|straight|not|n't|also|still|always|\w+ly")
 
 
 class _Row(NamedTuple):
@@ -141,16 +141,25 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
                     shown = ["the" if doc[at].lower_ == "the" else "a"] if is_article else []
                     yield tokens, shown + words
         elif at < len(doc):
-            if word := _as_written(part, doc[at], is_free):
+            is_head = row.pos is Pos.NOUN and n == len(row.pattern) - 1
+            if word := _as_written(part, doc[at], is_free or is_head):
                 length = 1 + (word == "one's" and doc[at].tag_ != "PRP$")
                 for tokens, words in rest(n + 1, at + length, False):
                     yield [*doc[at : at + length], *tokens], [word, *words]
-            elif row.pos is Pos.VERB and at == first.i + 1 and _STRESS.fullmatch(doc[at].lower_):
+            elif _is_extra(doc[at], row, n):
                 yield from rest(n, at + 1, False)
 
     doc = first.doc
     found = next(rest(1, first.i + 1, False), None)
     return found and _Match(row, (first, *found[0]), (cited, *found[1]))
+
+
+def _is_extra(token: Token, row: _Row, n: int) -> bool:
+    """Whether it may stand before the row's word n: "is not the case", "on the very brink of"."""
+    if row.pos is Pos.VERB and n == 1:
+        return bool(_STRESS.fullmatch(_plain(token)))
+    is_long = len(row.pattern) > 3 or row.pos is Pos.VERB
+    return is_long and token.tag_ == "JJ" and row.pattern[n - 1] in ("a", "an", "the", "one's")
 
 
 def _gaps(tokens: Span, kind: str) -> Iterator[int]:
@@ -183,7 +192,7 @@ def _stands(match: _Match) -> bool:
     following = last.doc[last.i + 1 : last.i + 2]
     if match.row.pos is not Pos.VERB:
         return len(pattern) == 1 or not _modifies(match)
-    if _is_a_direction(first, last):
+    if len(match.words) == 2 and _is_a_direction(first, last):
         return False
     if pattern[-1] == "_":
         if len(pattern) == 3 and _is_passive(first) and first.lemma_ in _MOVES:  # "was taken to"
@@ -192,7 +201,7 @@ def _stands(match: _Match) -> bool:
         return not (is_how_long or (last.tag_ == "TO" and following and following[0].tag_ == "VB"))
     if last.tag_.startswith(("NN", "JJ")):  # "take action films"
         return not (following and following[0].tag_ in ("NN", "NNS"))
-    if not _PARTICLE.fullmatch(last.lower_) or last.tag_ != "IN":
+    if len(match.words) > 2 or not _PARTICLE.fullmatch(last.lower_) or last.tag_ != "IN":
         return True
     is_free = "*" in pattern and last.i == first.i + 1 and not _is_passive(first)
     is_free &= last.lower_ in ("up", "down", "out", "off") or first.lemma_ in _NEEDS_AN_OBJECT

@@ -182,10 +182,12 @@ def _words_of(
 
 
 def _of_phrase(phrase: Phrase, sentence: Placed, levels: Levels) -> Word:
-    """A level that people gave it comes before ours."""
+    """A level that people gave it comes before ours, and it is no easier than its first word."""
     grade = levels.grade(phrase.lemma, phrase.pos)
     if not grade or grade.source is LevelSource.ESTIMATE:
         grade = Grade(phrase.level, LevelSource.ESTIMATE)
+    if phrase.pos is Pos.VERB and (first := _of_word(phrase.tokens[0], sentence, levels)):
+        grade = max(grade, first.grade, key=lambda each: each.level)
     word = _word(phrase.tokens, sentence, phrase.lemma, phrase.pos, grade)
     return replace(word, is_phrase=True, meaning=phrase.meaning)
 

@@ -91,11 +91,12 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
     doubts = [len(meanings) > 1, is_everyday, *[has_several and not is_read] * 3]
     if folded(substitute.lemma) in _equivalents(word.lemma, word.pos):
         power, doubts = _EQUIVALENT, [*doubts, has_several]
+    elif is_everyday or max_level < Level.B1:  # under B1, even the nearest word is often far
+        return 0
     else:
         related = {*re.findall(r"\w+", own.text), *(w for s in senses for w in s.synset.words())}
         power = _RELATED if substitute.lemma in related else _OTHER
-        doubts += [is_everyday, any(names_a_thing(sense.synset) for sense in senses[:1])]
-        doubts += [max_level < Level.B1] * 2  # so few words are left that the nearest is far
+        doubts.append(any(names_a_thing(sense.synset) for sense in senses[:1]))
     return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # On the Zipf scale: a rarer word is hard at any level, and a commoner one is easy.
 _RARE, _COMMON = 4.0, 4.8
 # Shares of a word's use: from which a definition means that sense, and a reader thinks of it.
-_USUAL, _OFTEN = 0.5, 0.3
+_USUAL, _OFTEN = 0.7, 0.3
 _WORDS = 14
 _THINGS = ("animal", "plant", "food", "artifact", "substance", "body", "object")
 # The dictionary's own turns of phrase.
@@ -163,11 +163,11 @@ def _opens_a_clause(token: Token) -> bool:
 
 def _only_describes(token: Token) -> bool:
     following = token.doc[token.i + 1 : token.i + 2]
-    if zipf(token.text) >= _RARE:
+    is_paired = any(t.tag_ == "CC" for t in token.doc[max(0, token.i - 1) : token.i + 2])
+    if zipf(token.text) >= _RARE or is_paired:
         return False
     if token.tag_ == "RB":
-        is_paired = any(t.tag_ == "CC" for t in token.doc[max(0, token.i - 1) : token.i + 2])
-        return token.text.endswith("ly") and len(token.doc) > 3 and not is_paired
+        return token.text.endswith("ly") and len(token.doc) > 3
     is_one_of_many = sum(bool(pos_of(other)) for other in token.doc) > 3
     return token.tag_ == "JJ" and is_one_of_many and any(t.tag_[0] in "NJ" for t in following)
 
@@ -206,6 +206,6 @@ def _is_often(word: str, pos: Pos, synset: Synset) -> bool:
 def _written(synset: Synset, word: str, pos: Pos) -> str:
     """Our dictionary may have the sense under another word. No word is explained by itself."""
     meanings = (each for other in synset.words() for each in meanings_of(other, pos))
-    found = (each.text for each in meanings if each.senses and each.senses[0].synset == synset)
+    found = (each.text for each in meanings if [s.synset for s in each.senses] == [synset])
     parts = next(filter(None, found), "").split("; ")
     return "; ".join(part for part in parts if re.sub("^an? ", "", part) != word)

@@ -79,8 +79,11 @@ def _reading(word: Word) -> tuple[str, Pos]:
     written = word.tokens[0].lower_
     if word.pos is Pos.VERB and meanings_of(written, Pos.ADJECTIVE) and _describes(word):
         return written, Pos.ADJECTIVE
+    if word.pos is Pos.NOUN and not word.is_phrase and meanings_of(written, Pos.NOUN):
+        return written, Pos.NOUN  # "nerves" has meanings that "nerve" lacks
     own = (word.lemma, word.pos)
-    if meanings_of(*own) or (word.senses and wordnet.pos_share(*own) >= _SELDOM):
+    is_gerund = word.pos is Pos.NOUN and written.endswith("ing")
+    if meanings_of(*own) or (word.senses and wordnet.pos_share(*own) >= _SELDOM and not is_gerund):
         return own
     others = [(other.lemma, other.pos) for other in readings(word.target)]
     listed = [each for each in others if meanings_of(*each)]

@@ -41,7 +41,7 @@ def load_index(name: str, sources: Iterable[Path], build: Callable[[], Arrays]) 
         by_age = sorted(path.parent.glob(f"{name}-*.npy"), key=lambda file: -file.stat().st_mtime)
         for outdated in by_age[_KEPT:]:
             outdated.unlink()
-    return arrays
+    return _mapped(path) or arrays
 
 
 def package_file(package: str, name: str = "__init__.py") -> Path:
@@ -69,7 +69,10 @@ def _save(arrays: Arrays, path: Path) -> None:
     with atomic(path) as partial, partial.open("wb+") as file:
         np.save(file, record)
         file.seek(0)
-        file.write(np.array(zlib.crc32(file.read()), _CHECKSUM).tobytes())
+        checksum = 0
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+        file.write(np.array(checksum, _CHECKSUM).tobytes())
 
 
 def _mapped(path: Path) -> Arrays | None:

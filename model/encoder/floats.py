@@ -37,7 +37,8 @@ class FloatLayers:
                 return tensor.float()
 
             def keep(name: str, *parts: str) -> None:
-                ends = (torch.cat([get(f"{p}.{end}") for p in parts]) for end in ("weight", "bias"))
+                found = ([get(f"{part}.{end}") for part in parts] for end in ("weight", "bias"))
+                ends = (torch.cat(own) if own[1:] else own[0] for own in found)  # cat would copy
                 self.affines[name] = next(ends).to(device), next(ends).to(device)
 
             self.words = get("embeddings.word_embeddings.weight").to(device)

@@ -20,6 +20,7 @@ from .pieces import Vocabulary
 from .transformer import Transformer
 
 _LARGEST_WEIGHT = 63  # with a full byte, AVX2's sum of two products would overflow
+_AT_A_TIME = 256
 _SAMPLE = (
     "The committee faced a serious problem, and nobody knew how to solve it.",
     "In 1874, Dr. Okafor (a chemist from Lagos) measured how quickly salts dissolve in cold water.",
@@ -41,6 +42,13 @@ class _Watched(FloatLayers):
 
 
 def quantised(folder: Path, depth: int) -> Arrays:
+    arrays = _weights_and_graphs(folder, depth)  # whose floats are freed before these copies
+    for part in [name.removeprefix("0.") for name in arrays if name.startswith("0.")]:
+        arrays[f"layers.{part}"] = np.stack([arrays.pop(f"{n}.{part}") for n in range(depth)])
+    return arrays
+
+
+def _weights_and_graphs(folder: Path, depth: int) -> Arrays:
     layers, vocabulary = _Watched(folder, depth, torch.device("cpu")), Vocabulary(folder)
     layers.largest = {}
     sentences = [vocabulary.place(text, 0, 1).ids for text in _SAMPLE]
@@ -50,18 +58,22 @@ def quantised(folder: Path, depth: int) -> Arrays:
     if "head.dense" in layers.affines:
         layers.logits(last)
 
-    tensors = {"positions": layers.positions}
-    tensors["words"], tensors["word_scales"] = _rounded(layers.words, 127)
+    tensors = {"positions": layers.positions.clone()}
+    tensors["words"], tensors["word_scales"] = _rounded(layers.words, 1, 127)
     for name, (weight, bias) in layers.affines.items():
         if name in layers.largest:
             largest = layers.largest[name]
             root = largest.clamp(min=largest.median().clamp(min=1e-6)).sqrt()
-            rows, tensors[f"{name}_scales"] = _rounded(weight * root, _LARGEST_WEIGHT)
+            rows, tensors[f"{name}_scales"] = _rounded(weight, root, _LARGEST_WEIGHT)
             weight, tensors[f"{name}_channels"] = rows.T, 1 / root
-        tensors |= {f"{name}_weight": weight, f"{name}_bias": bias}
+        # A view would keep the whole file of floats in memory.
+        tensors |= {
+            f"{name}_weight": weight.clone(memory_format=torch.contiguous_format),
+            f"{name}_bias": bias.clone(),
+        }
     arrays = {name: tensor.contiguous().numpy() for name, tensor in tensors.items()}
     if layers.relative_bias is not None:
-        arrays["relative_bias"] = layers.relative_bias
+        arrays["relative_bias"] = layers.relative_bias.copy()
     graphs = _graphs(layers.heads, layers.words.shape[1], layers.epsilon)
     for name, prefix in (("embedding", ""), ("layer", "0."), ("head", "head.")):
         model = parse_model(graphs[name])
@@ -69,8 +81,6 @@ def quantised(folder: Path, depth: int) -> Arrays:
             model.graph.input.remove(each)
             model.graph.initializer.append(_constant(each.name, arrays[prefix + each.name]))
         arrays[f"{name}_graph"] = np.frombuffer(model.SerializeToString(), np.uint8)
-    for part in [name.removeprefix("0.") for name in arrays if name.startswith("0.")]:
-        arrays[f"layers.{part}"] = np.stack([arrays.pop(f"{n}.{part}") for n in range(depth)])
     return arrays
 
 
@@ -82,9 +92,14 @@ def _constant(name: str, like: np.ndarray) -> TensorProto:
     )
 
 
-def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
-    scales = rows.abs().amax(1).clamp(min=1e-12) / largest
-    return (rows / scales[:, None]).round_().to(torch.int8), scales
+def _rounded(rows: Tensor, factors: Tensor | int, largest: int) -> tuple[Tensor, Tensor]:
+    """Of the rows times the factors. A few rows at a time take little memory."""
+    rounded, scales = torch.empty_like(rows, dtype=torch.int8), torch.empty(len(rows))
+    for some in (slice(first, first + _AT_A_TIME) for first in range(0, len(rows), _AT_A_TIME)):
+        own = rows[some] * factors
+        scales[some] = own.abs().amax(1).clamp(min=1e-12) / largest
+        rounded[some] = (own / scales[some, None]).round_()
+    return rounded, scales
 
 
 def _graphs(heads: int, width: int, epsilon: float) -> dict[str, str]:

@@ -11,7 +11,7 @@ from cefrlp.records import Level, Pos
 Kind = Pos | Literal["phrasal verb"]
 Cell = tuple[Level, Kind]
 PHRASAL: Kind = "phrasal verb"
-_LEEWAY = 0.2
+_LEEWAY = 0.3
 K = TypeVar("K", bound=str)
 
 

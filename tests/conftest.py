@@ -69,6 +69,17 @@ def data():
     return RealData()
 
 
+@pytest.fixture
+def encoders():
+    from huggingface_hub import try_to_load_from_cache
+
+    from tests.hub import MODELS
+
+    for name in MODELS:
+        if not isinstance(try_to_load_from_cache(name, "model.safetensors"), str):
+            absent(f"{name} has not been fetched; run make models")
+
+
 @pytest.fixture(scope="module")
 def chromium():
     """A Playwright browser."""

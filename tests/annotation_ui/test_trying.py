@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.annotation_ui.serving import Server
 from tests.annotation_ui.test_workbench import open_page
-from tests.model.encoder.test_combiner import encoders  # noqa: F401
 from tests.projects import make_project
 
 FILLER = "The dog ran home, and then the cat came in. " * 50  # over 2,000 characters

@@ -5,7 +5,6 @@ import sys
 from collections import Counter
 
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
 import cefrlp
 from cefrlp.analysis import bench
@@ -23,15 +22,6 @@ from cefrlp.store.history import read_resources
 from cefrlp.store.targets import read_targets
 from recipes import candidate_scorer, combiner
 from recipes.parts import labelled
-from tests import hub
-from tests.conftest import absent
-
-
-@pytest.fixture
-def encoders():
-    for name in hub.MODELS:
-        if not isinstance(try_to_load_from_cache(name, "model.safetensors"), str):
-            absent(f"{name} has not been fetched; run make models")
 
 
 def test_the_shipped_weights_take_todays_evidence_and_come_from_dev_data():

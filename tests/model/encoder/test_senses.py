@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
 import cefrlp
 from cefrlp.candidates.senses import Senses
@@ -10,15 +9,6 @@ from cefrlp.english.senses import likeliest, senses_of, shares_of_use
 from cefrlp.english.tagging import target_in
 from cefrlp.model.encoder.senses import WEIGHTS, SenseVectors, write_senses
 from cefrlp.records import Pos
-from tests import hub
-from tests.conftest import absent
-
-
-@pytest.fixture
-def encoders():
-    for name in hub.MODELS:
-        if not isinstance(try_to_load_from_cache(name, "model.safetensors"), str):
-            absent(f"{name} has not been fetched; run make models")
 
 
 def test_four_bits_keep_the_chances(tmp_path):

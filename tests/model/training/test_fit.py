@@ -13,7 +13,6 @@ from cefrlp.model.training import fit as fitting
 from cefrlp.records import Candidate, Dataset
 from cefrlp.scoring.lookup import find_ranker
 from cefrlp.settings.targets import CandidateSettings
-from tests.model.encoder.test_combiner import encoders  # noqa: F401
 
 SPLITS = {
     "train": ["huge", "quick", "happy", "old", "cold", "strange"],
@@ -46,7 +45,7 @@ def warnings(spec, *targets):
 def test_a_fitted_ranker_is_better_and_knows_what_it_saw(
     ranker,
     release,
-    encoders,  # noqa: F811
+    encoders,
     cli,
     tmp_path,
     monkeypatch,
@@ -85,7 +84,7 @@ def test_a_fitted_ranker_is_better_and_knows_what_it_saw(
             find_ranker(spec)
 
 
-def test_a_fit_that_does_not_help_says_so(release, encoders, tmp_path, monkeypatch):  # noqa: F811
+def test_a_fit_that_does_not_help_says_so(release, encoders, tmp_path, monkeypatch):
     shipped = find_ranker("encoder")
     dev = target("tiny", "dev")
     scores = shipped.score([dev])[0]

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
     from ..orders import Quote, Request
 
+_PILOT = 4  # sets
+
 
 def _number(value: float | None) -> float | None:
     if value != value:
@@ -106,7 +108,8 @@ def plan(
     print(f"\n{power.advice}")
     if found.estimate.sets:
         step = "batch FOLDER" if name is PlatformName.BATCH else f"publish --platform {name}"
-        print(f"Next: cefrlp hits {step}" + " --sets 4 (a pilot)" * (not found.pace.measured))
+        needs_a_pilot = not found.pace.measured and found.estimate.sets > _PILOT
+        print(f"Next: cefrlp hits {step}" + f" --sets {_PILOT} (a pilot)" * needs_a_pilot)
 
 
 def _print_designs(found: Plan, budget: float) -> None:

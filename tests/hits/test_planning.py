@@ -146,3 +146,9 @@ def test_review_warns_of_careless_work_and_still_proposes_to_pay(curator, mturk)
         ("approve", "Set 1 is stored. Every label is the same. It took only 0.2 s a judgment."),
         ("approve", "Set 1 is stored."),
     ]
+
+
+@pytest.mark.parametrize(("sets", "pilot"), [(1, ""), (6, " --sets 4 (a pilot)")])
+def test_a_pilot_is_suggested_only_where_it_is_less_than_the_study(curator, sets, pilot):
+    said = curator(sets=sets)("plan", "--platform", "prolific").out
+    assert said.endswith(f"Next: cefrlp hits publish --platform prolific{pilot}\n")

@@ -103,8 +103,10 @@ class Source:
     credit: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, order=True)
+@dataclass(frozen=True, slots=True, order=True)
 class UsedResource:
+    """What a study drew on, as a release's manifest records it."""
+
     role: str  # "tagger", "thesaurus", "levels", "levels (estimated)" or "release"
     name: str
     version: str  # or checksum

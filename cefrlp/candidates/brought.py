@@ -10,8 +10,8 @@ from typing import Any
 from cefrlp import plugins
 from cefrlp.candidates.own_thesaurus import read_thesaurus
 from cefrlp.levels.grader import load_levels
-from cefrlp.records import Candidate, Pos, Target
-from cefrlp.resources.word_lists import Origin, own_file, plain_word
+from cefrlp.records import Candidate, Pos, Target, UsedResource
+from cefrlp.resources.word_lists import own_file, plain_word
 from cefrlp.settings.targets import CandidateSettings
 
 MASKED = "masked"
@@ -33,10 +33,10 @@ class BroughtCandidates:
         self._model: Any = None
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         found = [own_file("thesaurus", self._path)] if self._path else []
         if model := self._model:
-            found.append(Origin("generator", MASKED, model.version, "", model.credit))
+            found.append(UsedResource("generator", MASKED, model.version, "", model.credit))
         return (*found, *self.levels.origins)
 
     def best_reading(self, target: Target) -> Target:

@@ -26,8 +26,7 @@ from cefrlp.english.tagging import readings
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
 from cefrlp.protocols import Context, ContextModel
-from cefrlp.records import Candidate, Target
-from cefrlp.resources.word_lists import Origin
+from cefrlp.records import Candidate, Target, UsedResource
 from cefrlp.settings.targets import CandidateSettings
 from cefrlp.threads import in_batches, in_rounds
 
@@ -82,12 +81,12 @@ class CandidateGenerator:
         return model
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         """What to record with the targets, so that a release says how its candidates came."""
         if not self.in_context:
             return (*self.lexicon.origins, *self.senses.origins)
         name, model = self._name, self.model
-        own = Origin("generator", name, model.version, "", model.credit)
+        own = UsedResource("generator", name, model.version, "", model.credit)
         return (*self.lexicon.origins, *self.senses.origins, own)
 
     def best_reading(self, target: Target) -> Target:

@@ -15,9 +15,9 @@ from cefrlp.english.offensive import is_offensive
 from cefrlp.english.spelling import folded
 from cefrlp.levels.grader import load_levels
 from cefrlp.progress import notice
-from cefrlp.records import Candidate, Level, Pos
+from cefrlp.records import Candidate, Level, Pos, UsedResource
 from cefrlp.resources.download import checksum
-from cefrlp.resources.word_lists import Origin, own_file
+from cefrlp.resources.word_lists import own_file, published
 from cefrlp.settings.targets import CandidateSettings
 
 _RARE_READING = 0.03
@@ -47,12 +47,12 @@ class Lexicon:
         self._offers: dict[tuple[str, Pos], Offer] = {}
 
     @cached_property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         if self._path:
             return (own_file("thesaurus", self._path), *self.levels.origins)
         version = checksum(thesaurus.WEIGHTS)
-        fitted = Origin("thesaurus", "candidate scorer", version, "MIT", "cefrlp")
-        merged = (Origin.of("thesaurus", "wordnet"), Origin.of("thesaurus", "moby"), fitted)
+        fitted = UsedResource("thesaurus", "candidate scorer", version, "MIT", "cefrlp")
+        merged = (published("thesaurus", "wordnet"), published("thesaurus", "moby"), fitted)
         return (*merged, *self.levels.origins)
 
     def level(self, word: str, pos: Pos) -> Level | None:

@@ -9,8 +9,7 @@ from cefrlp import plugins
 from cefrlp.english.senses import SenseChances, likeliest, shares_of_use
 from cefrlp.english.synsets import Synset
 from cefrlp.levels.senses import sense_level, sense_origins, with_sense
-from cefrlp.records import Candidate, Level, Target
-from cefrlp.resources.word_lists import Origin
+from cefrlp.records import Candidate, Level, Target, UsedResource
 
 # A substitute means what its target does. So a sense that WordNet joins to the target's, or puts
 # next to it, is this many times as likely as the sentence alone makes it.
@@ -45,10 +44,10 @@ class Senses:
         return _model(self._device)
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         if not self.reads:
             return sense_origins()
-        own = Origin("senses", "encoder", self.model.version, "", self.model.credit)
+        own = UsedResource("senses", "encoder", self.model.version, "", self.model.credit)
         return (*sense_origins(), own)
 
     def chances(self, targets: Sequence[Target]) -> list[SenseChances]:

@@ -19,10 +19,10 @@ from cefrlp.levels.lists import (
     read_levels,
 )
 from cefrlp.levels.lists import Grade as Grade
-from cefrlp.records import Level, LevelSource, Pos, Target
+from cefrlp.records import Level, LevelSource, Pos, Target, UsedResource
 from cefrlp.resources import fetch
 from cefrlp.resources.download import checksum
-from cefrlp.resources.word_lists import Origin, narrow, own_file
+from cefrlp.resources.word_lists import narrow, own_file, published
 from cefrlp.settings import Settings
 
 DEFAULT = "cefr-j+estimates"
@@ -36,10 +36,10 @@ class Levels:
         self._grades: dict[tuple[str, Pos], Grade | None] = {}
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         fitted = checksum(estimator.WEIGHTS)
         credit = "cefrlp, fitted on the CEFR-J and Octanove lists"
-        own = Origin("levels (estimated)", "level estimator", fitted, "CC BY-SA 4.0", credit)
+        own = UsedResource("levels (estimated)", "level estimator", fitted, "CC BY-SA 4.0", credit)
         return (*self._list_origins(), own)
 
     def grade(self, word: str, pos: Pos) -> Grade | None:
@@ -70,8 +70,8 @@ class Levels:
     def _lists(self) -> PublishedLists | None:
         return published_if_at_hand()
 
-    def _list_origins(self) -> tuple[Origin, ...]:
-        return tuple(Origin.of("levels", source.value) for source in LISTS if self._lists)
+    def _list_origins(self) -> tuple[UsedResource, ...]:
+        return tuple(published("levels", source.value) for source in LISTS if self._lists)
 
     def _grade(self, word: str, pos: Pos) -> Grade | None:
         return self._listed(word, pos) or self._estimated(word, pos)
@@ -97,7 +97,7 @@ class ListedLevels(Levels):
     """The CEFR-J and Octanove lists alone."""
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         return self._list_origins()
 
     @cached_property
@@ -118,7 +118,7 @@ class NoLevels(Levels):
     """For a language that has no lists."""
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         return ()
 
     def grade_own(self, word: str, pos: Pos) -> Grade | None:
@@ -137,7 +137,7 @@ class OwnLevels(Levels):
         self._own = read_levels(path, code)
 
     @property
-    def origins(self) -> tuple[Origin, ...]:
+    def origins(self) -> tuple[UsedResource, ...]:
         return (own_file("levels", self._path), *self._then.origins)
 
     def grade_own(self, word: str, pos: Pos) -> Grade | None:

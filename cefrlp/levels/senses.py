@@ -10,9 +10,9 @@ from pathlib import Path
 
 from cefrlp.english.senses import Sense, SenseChances, likeliest, senses_of, shares_of_use
 from cefrlp.english.synsets import lemma_of_key
-from cefrlp.records import Level, SenseSource, Target
+from cefrlp.records import Level, SenseSource, Target, UsedResource
 from cefrlp.resources.fetching import fetch_if_possible
-from cefrlp.resources.word_lists import Origin
+from cefrlp.resources.word_lists import published
 
 LIKELY = 0.5  # a level rises only as far as the word is this likely to be that hard
 
@@ -68,10 +68,10 @@ def with_level(target: Target, level: Level | None) -> Target:
     )
 
 
-def sense_origins() -> tuple[Origin, ...]:
+def sense_origins() -> tuple[UsedResource, ...]:
     """What to record beside the levels of senses."""
-    listed = [Origin.of("sense levels", _RESOURCE)] if _annotated() else []
-    return Origin.of("senses", "wordnet"), *listed
+    listed = [published("sense levels", _RESOURCE)] if _annotated() else []
+    return published("senses", "wordnet"), *listed
 
 
 def _above(level: Level, rise: int) -> Level:

@@ -6,11 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from cefrlp.files.tables import Row, read_table
 from cefrlp.files.text import check_file
-from cefrlp.records import Pos
+from cefrlp.records import Pos, UsedResource
 from cefrlp.resources.download import checksum
 from cefrlp.resources.table import RESOURCES
 
@@ -48,24 +47,14 @@ _ASIDES = re.compile(r"\(.*?\)|\[.*?\]|(?<=[a-z]{2})[ _#]?[1-9]$")
 _PLACEHOLDERS = re.compile(r" (sb|sth|somebody|something)(/(sb|sth|somebody|something))?\b")
 
 
-class Origin(NamedTuple):
-    """A resource that a lexicon draws on, as a release's manifest records it."""
-
-    role: str
-    name: str
-    version: str
-    licence: str = ""
-    credit: str = ""
-
-    @classmethod
-    def of(cls, role: str, name: str) -> Origin:
-        resource = RESOURCES[name]
-        return cls(role, name, resource.sha256, resource.licence, resource.credit)
+def published(role: str, name: str) -> UsedResource:
+    resource = RESOURCES[name]
+    return UsedResource(role, name, resource.sha256, resource.licence, resource.credit)
 
 
-def own_file(role: str, path: Path) -> Origin:
+def own_file(role: str, path: Path) -> UsedResource:
     check_file(path)
-    return Origin(role, path.name, checksum(path))
+    return UsedResource(role, path.name, checksum(path))
 
 
 def parse_pos(name: str) -> Pos | None:

@@ -9,7 +9,7 @@ from cefrlp.errors import CefrlpError
 from cefrlp.levels.grader import Levels
 from cefrlp.levels.senses import with_level
 from cefrlp.project import Project
-from cefrlp.records import Candidate, Level, LevelSource, Source, Target, UsedResource
+from cefrlp.records import Candidate, Level, LevelSource, Source, Target
 from cefrlp.store.drafts import draft_ids
 from cefrlp.store.history import log, record_resource, refuse_stale_entry
 from cefrlp.store.sentences import add_sources, change_source, sources_in_use
@@ -99,7 +99,7 @@ def regrade(db: Connection, levels: Levels) -> int:
     if changed:
         log(db, "regrade", levels=changed)
         for origin in levels.origins:
-            record_resource(db, UsedResource(**origin._asdict()))
+            record_resource(db, origin)
     return changed
 
 

@@ -1,6 +1,7 @@
 """Storing new targets as drafts, with a record of how their candidates were made."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pkgutil import resolve_name
 
 from sqlalchemy import Connection
@@ -10,8 +11,8 @@ from cefrlp.candidates.generator import CandidateGenerator
 from cefrlp.language import language
 from cefrlp.levels.grader import require_lists
 from cefrlp.project import Project
-from cefrlp.records import Target, UsedResource
-from cefrlp.resources.word_lists import Origin
+from cefrlp.records import Target
+from cefrlp.resources.word_lists import published
 from cefrlp.settings import Settings
 from cefrlp.store.history import record_resource
 from cefrlp.store.sets import pack_drafts
@@ -38,11 +39,11 @@ def store_targets(
         # The model that gave the senses chose the groups by them, which a benchmark must be told.
         for origin in generator.origins if any(target.group for target in targets) else ():
             if (origin.role, origin.name) == ("senses", "encoder"):
-                record_resource(db, UsedResource(**origin._replace(role="groups")._asdict()))
+                record_resource(db, replace(origin, role="groups"))
     return ids, pack_drafts(db, settings.annotation.set_size)
 
 
 def record_origins(db: Connection, generator: Generator) -> None:
-    tagger = [Origin.of("tagger", "spacy")] * isinstance(generator, CandidateGenerator)
+    tagger = [published("tagger", "spacy")] * isinstance(generator, CandidateGenerator)
     for origin in (*tagger, *generator.origins):
-        record_resource(db, UsedResource(**origin._asdict()))
+        record_resource(db, origin)

@@ -19,7 +19,7 @@ from cefrlp.levels.grader import Levels, study_levels
 from cefrlp.pay.planner import estimate_sets
 from cefrlp.plurals import counted
 from cefrlp.project import Project
-from cefrlp.records import Level, Target, UsedResource
+from cefrlp.records import Level, Target
 from cefrlp.settings import Settings
 from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store.drafts import add_candidates
@@ -114,7 +114,7 @@ def extend(
         made = _store(db, settings, additions, corrections, pooled, anchors, annotators, keep)
         if made.candidates:
             for origin in levels.origins:
-                record_resource(db, UsedResource(**origin._asdict()))
+                record_resource(db, origin)
         if dry_run:
             db.rollback()
     return replace(made, dry_run=dry_run)

@@ -205,6 +205,8 @@ def _of_entry(tokens: tuple[Token, ...], sentence: Placed, levels: Levels) -> Wo
 def _of_word(token: Token, sentence: Placed, levels: Levels) -> Word | None:
     if len(token) < 3 or is_name(token) or token.like_num or _NUMBER.fullmatch(token.lower_):
         return None
+    if token.lower_ in ("that", "this"):  # the lists grade "that big", but the tagger guesses
+        return None
     if not (pos := pos_of(token) or _despite_its_tag(token)):
         return None
     lemma = lemma_of(token, pos)

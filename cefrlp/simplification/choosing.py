@@ -37,6 +37,7 @@ _SAME_SENSE = 0.75
 # of its senses, and for any other. Each doubt multiplies them.
 _EQUIVALENT, _RELATED, _OTHER = 0.55, 2, 3
 _DOUBT = 1.6
+_LIGHT_VERBS = ("make", "take", "do", "pay")
 _BY_ITSELF = (None, Reason.PHRASE)  # and not by a teacher's wish, or the place where it stands
 
 Offers = Sequence[Substitute]
@@ -88,7 +89,12 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
     senses = [s for n, s in enumerate(own.senses) if not n or word.senses.get(s, 0) > _LEAST]
     has_several = len(meanings_of(word.lemma, word.pos)) > 1
     is_everyday = word.grade.level <= Level.B1  # it has many uses, and does little harm
-    doubts = [len(meanings) > 1, is_everyday, *[has_several and not is_read] * 3]
+    doubts = [
+        len(meanings) > 1,
+        is_everyday,
+        *[_follows_a_light_verb(word)] * 3,
+        *[has_several and not is_read] * 3,
+    ]
     if folded(substitute.lemma) in _equivalents(word.lemma, word.pos):
         power, doubts = _EQUIVALENT, [*doubts, has_several]
     elif is_everyday or max_level < Level.B1:  # under B1, even the nearest word is often far
@@ -98,6 +104,14 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
         power = _RELATED if substitute.lemma in related else _OTHER
         doubts.append(any(names_a_thing(sense.synset) for sense in senses[:1]))
     return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
+
+
+def _follows_a_light_verb(word: Word) -> bool:
+    """Such a verb goes with some nouns only: one makes inquiries, but not questions."""
+    token = word.tokens[0]
+    before = reversed(token.doc[max(0, token.i - 3) : token.i])
+    verb = next((t for t in before if not t.tag_.startswith(("DT", "JJ", "PRP$"))), None)
+    return word.pos is Pos.NOUN and verb is not None and verb.lemma_ in _LIGHT_VERBS
 
 
 def _equivalents(lemma: str, pos: Pos) -> list[str]:

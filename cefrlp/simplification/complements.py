@@ -36,6 +36,7 @@ _USUAL = 0.25  # the share that is supposed for a word too rare to have been cou
 _GOVERNED = 0.12  # a noun or an adjective asks for a preposition that follows it this often
 _RATIO = 0.2  # how much rarer the complement may be after the substitute
 _BEFORE_A_BARE_NOUN = ("", "of", "on", "to", "for", "with", "from", "in", "into", "at", "by")
+_QUANTIFIERS = ("enough", "many", "several", "more", "much", "plenty", "only", "same")
 _OPENS_AN_OBJECT = ("DT", "PRP", "NN", "JJ", "CD", "PDT", "$")
 # What the counts cannot tell: by the tags that follow a verb, the easy verbs that take them too.
 _FRAMES = {
@@ -71,6 +72,8 @@ def complement_of(token: Token) -> str:
 def takes(candidate: str, target: Target, complement: str) -> bool:
     *rest, last = candidate.split()
     before = target.words[target.index - 1].lower() if target.index else ""
+    if candidate in _QUANTIFIERS and before in ("a", "an"):  # "an adequate diet"
+        return False
     if target.pos is Pos.ADVERB:  # "got it wrong", but not "it was wrong believed"
         is_flat = not rest and wordnet.pos_share(last, Pos.ADJECTIVE) > 0.5
         return not is_flat or (complement == NOTHING and before.isalpha())

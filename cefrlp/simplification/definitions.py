@@ -121,7 +121,7 @@ class Explainer:
             # What is left must still say something: "an animal that" does not.
             said = [n for n in range(end) if words[n] and pos_of(doc[n]) and zipf(words[n]) < 5.6]
             cuts = (n for n in range(end, 0, -1) if _opens_a_clause(doc[n]))
-            if cut := next((n for n in cuts if len(said) > 1 and n > said[1]), None):
+            if cut := next((n for n in cuts if len(said) > 2 and n > said[2]), None):
                 text = _LEFT_HANGING.sub("", " ".join(filter(None, words[:cut])))
         text = re.sub(r"\bin an? (\S+(?: \S+)+) way$", r"in a way that is \1", text)
         text = re.sub(r"(?<!\S)(?:(?:and|or|,) )+(?=and |or |, )|^(?:and|or|,) ", "", text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cefrlp.english import wordnet
 from cefrlp.english.lemmas import lemma_of_word
 from cefrlp.english.meanings import likely_meanings, meanings_of
-from cefrlp.english.senses import Sense, SenseChances, likeliest, senses_of, shares_of_use
+from cefrlp.english.senses import Sense, SenseChances, likeliest, shares_of_use
 from cefrlp.english.tagging import readings
 from cefrlp.levels.grader import Levels
 from cefrlp.levels.hard_words import Word
@@ -53,10 +53,8 @@ def glosses(
     def gloss(word: Word, own: SenseChances, offered: Offers) -> Gloss:
         if word.meaning:
             return Gloss(word.meaning)
-        if compound := _compound_opened_by(word):
-            sense = senses_of(compound, Pos.NOUN)[0]
-            return Gloss(f"{compound}: {define(sense, compound, Pos.NOUN)}", sense.key)
-        lemma, pos = _reading(word)
+        compound = _compound_of(word)
+        lemma, pos = (compound, Pos.NOUN) if compound else _reading(word)
         if (lemma, pos) == (word.lemma, word.pos):
             own = _with_other_uses(own, uses[lemma, pos])
         else:
@@ -69,7 +67,7 @@ def glosses(
             text = meaning.text or (define(best, lemma, pos, offered) if best else "")
             found.append(Gloss(text, best.key if best else None))
         text = "; or: ".join(dict.fromkeys(each.text for each in found))
-        return Gloss(text, found[0].sense if found else None)
+        return Gloss(f"{compound}: " * bool(compound) + text, found[0].sense if found else None)
 
     return list(map(gloss, words, chances, offers))
 
@@ -127,10 +125,19 @@ def _with_other_uses(own: SenseChances, uses: Sequence[SenseChances]) -> SenseCh
     }
 
 
-def _compound_opened_by(word: Word) -> str:
-    """As "covalent" opens "covalent bond", which WordNet explains better than the word alone."""
-    following = word.tokens[0].doc[word.tokens[0].i + 1 :][:1]
-    if word.is_phrase or not following or not following[0].tag_.startswith("NN"):
-        return ""
-    compound = f"{word.tokens[0].lower_} {lemma_of_word(following[0].lower_, Pos.NOUN)}"
-    return compound if wordnet.has(compound, Pos.NOUN) else ""
+def _compound_of(word: Word) -> str:
+    """One that our dictionary has, as "death penalty", or one of WordNet's that the word opens.
+
+    WordNet's is no help where the word has only one meaning.
+    """
+    token, pairs = word.tokens[0], []
+    for start in range(token.i, max(0, token.i - 1) - 1, -1):
+        pair = token.doc[start : start + 2]
+        if len(pair) == 2 and pair[1].tag_.startswith("NN") and not word.is_phrase:
+            pairs.append((start, f"{pair[0].lower_} {lemma_of_word(pair[1].lower_, Pos.NOUN)}"))
+    listed = [pair for _, pair in pairs if meanings_of(pair, Pos.NOUN)]
+    if len(meanings_of(word.lemma, word.pos)) != 1:
+        listed += [
+            pair for start, pair in pairs if start == token.i and wordnet.has(pair, Pos.NOUN)
+        ]
+    return next(iter(listed), "")

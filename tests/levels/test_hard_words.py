@@ -22,6 +22,7 @@ def marked(text, level, **options):
         ("See https://example.org/tympanic. Lichen is green.", ["Lichen"]),
         ("They gave in, and put the game off.", ["gave in", "put the game off"]),
         ("They put the banquet off.", ["put", "banquet"]),
+        ("She kept an eye on the pot.", ["kept an eye on", "pot"]),
         ("They got up and sat down.", []),
     ],
 )

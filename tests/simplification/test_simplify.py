@@ -293,3 +293,13 @@ def test_a_phrase_that_a_marked_word_cuts_short_is_listed_whole():
 def test_without_the_encoder_a_word_with_several_meanings_is_not_guessed_at(data):
     found = simplify("The spare man purchased a house.", "A2", ranker="thesaurus")
     assert found.text == "The spare man bought a house."
+
+
+def test_a_compound_is_glossed_whole(data):
+    found = simplify("They want the death penalty.", "B1", threshold=1, ranker="thesaurus")
+    assert [each.gloss for each in found.kept] == ["death penalty: punishment by death"]
+
+
+def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
+    text = "I made inquiries about an adequate diet."
+    assert simplify(text, "A2", threshold=0.3, ranker="thesaurus").text == text

@@ -14,7 +14,6 @@ from cefrlp.levels.hard_words import hard_words
 from cefrlp.simplification.choosing import choose, threshold_for
 from cefrlp.simplification.complements import complement_of, fits_its_frame, takes
 from cefrlp.simplification.staying import marks_of
-from tests.model.encoder.test_combiner import encoders  # noqa: F401
 
 simplify = partial(cefrlp.simplify, ranker="thesaurus")
 HOUSE = "They purchased an immense house."
@@ -30,7 +29,7 @@ def reasons(text, level="B1", **options):
     return {word.word: word.reason for word in found.kept}
 
 
-def test_in_context_hard_words_are_replaced_and_the_rest_is_glossed(encoders):  # noqa: F811
+def test_in_context_hard_words_are_replaced_and_the_rest_is_glossed(encoders):
     text = "The results were inaccurate for decades, so the biologist commenced a new study."
     found = cefrlp.simplify(text, "B1")
     expected = text.replace("inaccurate", "(incorrect|wrong)")

@@ -47,7 +47,7 @@ def simplify(
     ] = None,
     threshold: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="The least chance to replace.", show_default="fitted"),
+        typer.Option(min=0, max=1, help="The least score to replace.", show_default="fitted"),
     ] = None,
     ranker: Annotated[
         str | None,

@@ -96,7 +96,7 @@ def _describes(word: Word) -> bool:
     before = list(token.doc[max(0, token.i - 3) : token.i])
     if before and _BEFORE_AN_ADJECTIVE.fullmatch(before[-1].lemma_):
         return True
-    last = next((other for other in reversed(before) if other.tag_ != "RB"), None)
+    last = next((other for other in reversed(before) if other.tag_[:2] != "RB"), None)
     after = next((other.tag_ for other in token.doc[token.i + 1 :][:1]), ".")
     if last and last.tag_.startswith(("DT", "PRP$", "JJ", "POS")):
         return True

@@ -35,15 +35,15 @@ def simplify(
 ) -> Simplified:
     """A text, or a file's, with each word above `max_level` replaced where that is safe.
 
-    A word is replaced if the chance that people accept its substitute reaches `threshold`. Words
-    and phrases in `keep` stay, as do quotations and the text's own terms. Those in `glossary`, a
+    A word is replaced if its substitute's score, from 0 to 1, reaches `threshold`. Words and
+    phrases in `keep` stay, as do quotations and the text's own terms. Those in `glossary`, a
     mapping or a file, stay and get your gloss. The other arguments are `suggest`'s.
 
     >>> simplify("They purchased a house.", "A2").text
     'They bought a house.'
     """
     if threshold is not None and not 0 <= threshold <= 1:
-        raise CefrlpError(f"The threshold is {threshold}; it must be a chance, from 0 to 1.")
+        raise CefrlpError(f"The threshold is {threshold}; it must be from 0 to 1.")
     highest, graded = level_named(max_level), load_levels(str(levels or DEFAULT))
     own = read_glossary(Path(glossary)) if isinstance(glossary, str | Path) else glossary or {}
     document = read_document(text)

@@ -170,7 +170,7 @@ def _gaps(tokens: Span, kind: str) -> Iterator[int]:
         is_part = token.tag_.startswith(_IN_AN_OBJECT if kind == "*" else _MODIFIERS)
         if not (is_part or is_participle or (n and token.lower_ == "of")):
             return
-        if token.lower_ != "of" or kind == "~":
+        if kind == "~" or not (is_participle or token.lower_ == "of"):  # "heard her calling out"
             yield n + 1
 
 

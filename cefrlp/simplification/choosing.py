@@ -91,7 +91,7 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
     is_everyday = word.grade.level <= Level.B1  # it has many uses, and does little harm
     doubts = [
         len(meanings) > 1,
-        is_everyday,
+        is_everyday or max_level < Level.B1,
         *[_follows_a_light_verb(word)] * 3,
         *[has_several and not is_read] * 3,
     ]

@@ -24,6 +24,8 @@ _SELDOM = 0.1  # of a word's use. The tagger is seldom right about such a part o
 _BEFORE_AN_ADJECTIVE = re.compile(
     "very|so|too|more|most|less|quite|rather|seem|feel|look|become|remain|sound|appear"
 )
+_PREFIXES = {"non": "not", "anti": "against", "pro": "in support of", "pre": "before",
+             "post": "after", "ex": "former", "semi": "partly", "mid": "the middle of"}  # fmt: skip
 
 
 class Gloss(NamedTuple):
@@ -66,10 +68,15 @@ def glosses(
             best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
             text = meaning.text or (define(best, lemma, pos, offered) if best else "")
             found.append(Gloss(text, best.key if best else None))
-        text = "; or: ".join(dict.fromkeys(each.text for each in found))
+        text = "; or: ".join(dict.fromkeys(each.text for each in found)) or _by_prefix(lemma)
         return Gloss(f"{compound}: " * bool(compound) + text, found[0].sense if found else None)
 
     return list(map(gloss, words, chances, offers))
+
+
+def _by_prefix(lemma: str) -> str:
+    prefix, _, rest = lemma.partition("-")
+    return f"{_PREFIXES[prefix]} {rest}" if rest and prefix in _PREFIXES else ""
 
 
 def _reading(word: Word) -> tuple[str, Pos]:
@@ -100,7 +107,8 @@ def _describes(word: Word) -> bool:
     after = next((other.tag_ for other in token.doc[token.i + 1 :][:1]), ".")
     if last and last.tag_.startswith(("DT", "PRP$", "JJ", "POS")):
         return True
-    is_predicate = not last or last.lemma_ == "be" or last.tag_ == ","
+    is_state = last is not None and last.lemma_ == "be" and last.lower_ not in ("been", "being")
+    is_predicate = not last or is_state or last.tag_ == ","
     return is_predicate and after in (".", ",", ":", "CC")
 
 

@@ -16,6 +16,7 @@ from cefrlp.records import Level, Pos
         ("She turned the radio down.", "turned down", "turn down", "quieter"),
         ("The plane took off.", "took off", "take off", "leave the ground"),
         ("He took his hat off.", "took off", "take off", "remove"),
+        ("We heard her calling out.", "calling out", "call out", "shout"),
         ("I cannot put up with it.", "put up with", "put up with", "accept"),
         ("Ann made up her mind.", "made up her mind", "make up one's mind", "decide"),
         ("The war took a heavy toll.", "took toll", "take a toll", "harm"),

@@ -302,3 +302,16 @@ def test_a_compound_is_glossed_whole(data):
 def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
     text = "I made inquiries about an adequate diet."
     assert simplify(text, "A2", threshold=0.3, ranker="thesaurus").text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "gloss"),
+    [
+        ("It is an anti-smoking day.", "against smoking"),
+        ("The box has been removed.", "take away"),
+        ("It is not binding.", "that must be obeyed"),
+    ],
+)
+def test_a_gloss_follows_how_the_word_is_made_and_used(data, text, gloss):
+    found = simplify(text, "A2", threshold=1, ranker="thesaurus")
+    assert [each.gloss for each in found.kept] == [gloss]

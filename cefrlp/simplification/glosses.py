@@ -68,14 +68,15 @@ def glosses(
             best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
             text = meaning.text or (define(best, lemma, pos, offered) if best else "")
             found.append(Gloss(text, best.key if best else None))
-        text = "; or: ".join(dict.fromkeys(each.text for each in found)) or _by_prefix(lemma)
+        text = "; or: ".join(dict.fromkeys(each.text for each in found))
+        text = text or _by_prefix(word.target.word.lower())
         return Gloss(f"{compound}: " * bool(compound) + text, found[0].sense if found else None)
 
     return list(map(gloss, words, chances, offers))
 
 
-def _by_prefix(lemma: str) -> str:
-    prefix, _, rest = lemma.partition("-")
+def _by_prefix(written: str) -> str:
+    prefix, _, rest = written.partition("-")
     return f"{_PREFIXES[prefix]} {rest}" if rest and prefix in _PREFIXES else ""
 
 

@@ -8,8 +8,9 @@
     ~         any articles and adjectives
     one's     any possessive, as oneself is any reflexive
 
-A row that has cues fits only near one of them, and then comes before the others. A row at A1 or A2
-may be there only to say that a use is literal.
+A row that has cues fits only near one of them, and then comes before the others. The cue ">of" must
+come next, and "<a" just before; ">." and "<." are the ends of a clause. A row at A1 or A2 may be
+there only to say that a use is literal.
 WordNet supplies the phrasal verbs and idioms that the table lacks.
 """
 
@@ -55,7 +56,8 @@ _NEEDS_AN_OBJECT = frozenset(
      "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let"}
 )  # fmt: skip
 _EVERYDAY = 10  # uses in SemCor
-_STRESS = re.compile(r"right|straight|not|n't|also|still|always|\w+ly")
+_STRESS = re.compile(r"right|straight|not|n't|also|still|always|never|even|just|now|more|\w+ly")
+_OPENS_A_CLAUSE = re.compile(r"\W*|and|but|or|yet|so")
 
 
 class _Row(NamedTuple):
@@ -68,7 +70,10 @@ class _Row(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Phrase:
-    """`tokens` are its own words, without an object among them. WordNet's have no `meaning`."""
+    """`tokens` are its own words, without an object among them. WordNet's have no `meaning`.
+
+    Where its noun comes first or far later, as in "steps were taken", the verb stands for it.
+    """
 
     tokens: tuple[Token, ...]
     lemma: str
@@ -90,29 +95,72 @@ def phrases_in(doc: Doc) -> list[Phrase]:
         if token.i in taken or (token.tag_.startswith("NNP") and is_name(token)):
             continue
         phrase = _listed(token) or _of_wordnet(token)
-        if phrase and phrase.pos is Pos.VERB and (other := _listed(phrase.tokens[-1])):
-            is_better = other.pos is not Pos.VERB and len(other.tokens) > len(phrase.tokens)
-            phrase = None if is_better else phrase  # as in "came out of the blue"
-        if phrase and taken.isdisjoint(own := {part.i for part in phrase.tokens}):
+        if not phrase or (phrase.pos is Pos.VERB and _gives_way(phrase)):
+            continue
+        if taken.isdisjoint(own := {part.i for part in phrase.tokens}):
             found.append(phrase)
             taken |= own
     return found
 
 
+def _gives_way(verb: Phrase) -> bool:
+    """Whether its last words begin a longer idiom: "came out of the blue"."""
+    return any(
+        other.pos is not Pos.VERB
+        and other.tokens[-1].i > verb.tokens[-1].i
+        and len(other.tokens) >= max(3, len(verb.tokens))
+        for other in filter(None, map(_listed, verb.tokens[1:]))
+    )
+
+
 def _listed(token: Token) -> Phrase | None:
-    rows = [row for row in _rows().get(folded(token.lower_), ()) if row.pos is not Pos.VERB]
+    rows = [row for row in _rows().get(_key(token.lower_), ()) if row.pos is not Pos.VERB]
     matches = [_match(row, token, token.lower_) for row in rows]
     for verb in _as_a_verb(token):
-        rows = [row for row in _rows().get(folded(verb), ()) if row.pos is Pos.VERB]
+        rows = [row for row in _rows().get(_key(verb), ()) if row.pos is Pos.VERB]
         matches += [_match(row, token, verb) for row in rows]
-    cued = {m: cue_strength(m.tokens, m.row.cues) for m in matches if m and _stands(m)}
+        if subject := _subject_of_passive(token):
+            matches += [_as_a_passive(row, token, verb, subject) for row in rows]
+    cued = {m: _cued(m) for m in matches if m and _stands(m)}
     if not (fitting := [match for match in cued if cued[match] or not match.row.cues]):
         return None
-    ranks = [(sum(map(str.isalpha, m.words)), _has_its_object(m)) for m in fitting]
+    ranks = [(sum(word != "'s" for word in m.words), _has_its_object(m)) for m in fitting]
     best = [match for match, rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
     row, tokens, words = max(best, key=cued.__getitem__)
     lemma = " ".join(words)
+    between = token.doc[token.i : tokens[-1].i]
+    if "~" in row.pattern and any(t.lower_ == "of" and t not in tokens for t in between):
+        tokens = tokens[:1]  # "meet half of the running costs"
     return Phrase(tokens=tokens, lemma=lemma, pos=row.pos, level=row.level, meaning=row.meaning)
+
+
+def _cued(match: _Match) -> float:
+    first, cues = match.tokens[0], match.row.cues
+    before = _plain(first.nbor(-1)) if first.i else ""
+    if f"<{before}" in cues or ("<." in cues and _OPENS_A_CLAUSE.fullmatch(before)):
+        return 1
+    return cue_strength(match.tokens, [cue for cue in cues if not cue.startswith("<")])
+
+
+def _subject_of_passive(verb: Token) -> Token | None:
+    """The noun in "steps have been taken" and "the role that is played"."""
+    for token in reversed(verb.doc[: verb.i] if _is_passive(verb) else ()):
+        if token.tag_ in ("NN", "NNS"):
+            return token if token.i < verb.i - 1 else None
+        is_helper = token.lemma_ in ("be", "have", "that", "to")
+        if not (is_helper or token.tag_ in ("MD", "RB", "WDT")):
+            break
+    return None
+
+
+def _as_a_passive(row: _Row, verb: Token, cited: str, subject: Token) -> _Match | None:
+    """A row of a verb and its noun, whose further words then follow the verb."""
+    if row.pattern[1:2] not in (("~",), ("the",), ("a",)) or len(row.pattern) < 3:
+        return None
+    if not (noun := _as_written(row.pattern[2], subject, in_any_form=True)):
+        return None
+    match = _match(row._replace(pattern=(row.pattern[0], *row.pattern[3:])), verb, cited)
+    return match and match._replace(words=(cited, noun, *match.words[1:]))
 
 
 def _as_a_verb(token: Token) -> list[str]:
@@ -143,7 +191,7 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
         elif at < len(doc):
             is_head = row.pos is Pos.NOUN and n == len(row.pattern) - 1
             if word := _as_written(part, doc[at], is_free or is_head):
-                length = 1 + (word == "one's" and doc[at].tag_ != "PRP$")
+                length = 1 + (word == "one's" and not doc[at].tag_.startswith("PRP"))
                 for tokens, words in rest(n + 1, at + length, False):
                     yield [*doc[at : at + length], *tokens], [word, *words]
             elif _is_extra(doc[at], row, n):
@@ -157,7 +205,7 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
 def _is_extra(token: Token, row: _Row, n: int) -> bool:
     """Whether it may stand before the row's word n: "is not the case", "on the very brink of"."""
     if row.pos is Pos.VERB and n == 1:
-        return bool(_STRESS.fullmatch(_plain(token)))
+        return bool(_STRESS.fullmatch(_plain(token))) and not token.tag_.startswith(("VB", "NN"))
     is_long = len(row.pattern) > 3 or row.pos is Pos.VERB
     return is_long and token.tag_ == "JJ" and row.pattern[n - 1] in ("a", "an", "the", "one's")
 
@@ -192,7 +240,7 @@ def _stands(match: _Match) -> bool:
     following = last.doc[last.i + 1 : last.i + 2]
     if match.row.pos is not Pos.VERB:
         return len(pattern) == 1 or not _modifies(match)
-    if len(match.words) == 2 and _is_a_direction(first, last):
+    if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
         return False
     if pattern[-1] == "_":
         if len(pattern) == 3 and _is_passive(first) and first.lemma_ in _MOVES:  # "was taken to"
@@ -228,7 +276,7 @@ def _is_a_direction(verb: Token, particle: Token) -> bool:
     if (particle.lower_, following[0].lower_) == ("out", "of"):
         return True
     is_a_goal = _GOAL.fullmatch(following[0].lower_) and following[-1].tag_ != "VB"
-    return bool(is_a_goal) and verb.lemma_ in _MOVES
+    return bool(is_a_goal) and verb.lemma_ in _MOVES and particle.lower_ != "on"
 
 
 def _opens_a_noun(token: Token) -> bool:
@@ -284,6 +332,11 @@ def _plain(token: Token) -> str:
     return token.lower_.replace("’", "'")
 
 
+def _key(word: str) -> str:
+    """In either spelling, but "underwater" is not "under-water"."""
+    return "-".join(map(folded, word.split("-")))
+
+
 @cache
 def _rows() -> dict[str, list[_Row]]:
     """By each spelling of a pattern's first word."""
@@ -293,5 +346,9 @@ def _rows() -> dict[str, list[_Row]]:
         words = tuple(pattern.split())
         row = _Row(words, Pos(pos), Level(level), meaning, tuple("".join(cues).split()))
         for first in words[0].split("/"):
-            rows[folded(first)].append(row)
+            rows[_key(first)].append(row)
+        is_an_idiom = len(words) > 1 and row.level > Level.B1 and not row.cues
+        if is_an_idiom and row.pos is not Pos.VERB and "".join(words).isalpha():
+            whole = "-".join(words)  # "a last-minute change"
+            rows[_key(whole)].append(row._replace(pattern=(whole,)))
     return dict(rows)

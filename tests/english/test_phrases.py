@@ -27,6 +27,18 @@ from cefrlp.records import Level, Pos
         ("The plan drew sharp criticism.", "drew criticism", "draw criticism", "attacked"),
         ("She has left for good.", "for good", "for good", "for ever"),
         ("They boarded the shop up.", "boarded up", "board up", ""),
+        ("At noon the unions walked out.", "walked out", "walk out", "stop work"),
+        ("The old van gave up the ghost.", "gave up the ghost", "give up the ghost", "stop"),
+        ("Rents have crept up.", "crept up", "creep up", "rise"),
+        ("Few are holding their breath.", "holding their breath", "hold one's breath", "expect"),
+        ("Debt holds back the economy.", "holds back", "hold back", "progress"),
+        ("There are ways around this.", "ways around", "ways around", "avoid"),
+        ("She held her own against them.", "held her own", "hold one's own", ""),
+        ("What is going on here?", "going on", "go on", "happen"),
+        ("We meet half of the running costs.", "meet", "meet cost", "pay"),
+        ("Steps have been taken.", "taken", "take step", "act"),
+        ("It was a last-ditch effort.", "last-ditch", "last-ditch", "final"),
+        ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
 def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, lemma, meaning):
@@ -50,6 +62,9 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "They stayed for good reasons.",
         "It is a book that is long.",
         "A crow sat on the fence.",
+        "Seals sleep underwater.",
+        "The rules do not apply well to cats.",
+        "It was a sign that said nothing.",
     ],
 )
 def test_words_that_only_stand_together_are_no_phrase(sentence):

@@ -21,7 +21,7 @@ from cefrlp.english.vectors import load_vectors
 from cefrlp.records import Pos
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Container, Sequence
 
     from spacy.tokens import Token
 
@@ -30,6 +30,8 @@ _ENDS_A_CLAUSE = re.compile(r"\W*|and|but|or|when|because")
 _USUAL, _CUED = 0.3, 1.2  # what is added to a meaning's chance for being the first, and for a cue
 _RIVAL = 0.7  # of the likeliest meaning's score
 _CUE = 0.72  # the cosine from which a word counts as a cue
+_SURE_CUE = 0.78  # the strength from which a cue makes an easy word hard
+_TOPICAL = 0.2  # for each of up to two cues that stand anywhere in the passage
 _NEAR, _BESIDE = 8, 2  # words either side, among which content words and others are cues
 
 
@@ -62,11 +64,17 @@ def meanings_of(lemma: str, pos: Pos) -> tuple[Meaning, ...]:
 
 
 def likely_meanings(
-    tokens: Sequence[Token], lemma: str, pos: Pos, chances: SenseChances, *, is_known: bool = False
+    tokens: Sequence[Token],
+    lemma: str,
+    pos: Pos,
+    chances: SenseChances,
+    *,
+    is_known: bool = False,
+    topic: Container[str] = (),
 ) -> list[Meaning]:
     """The likeliest, and the next where it is in doubt. A word that the table lacks has its senses.
 
-    With `is_known`, the chances alone have settled which it is.
+    With `is_known`, the chances alone have settled which it is. `topic` has the passage's lemmas.
     """
     meanings = meanings_of(lemma, pos) or [Meaning((sense,), "") for sense in chances]
     scores = [each.chance(chances) for each in meanings]
@@ -76,8 +84,19 @@ def likely_meanings(
         for n, each in enumerate(meanings):
             is_named = any(sense.synset in kinds for sense in each.senses)
             scores[n] += _CUED * (is_named or cue_strength(tokens, each.cues))
+            scores[n] += _TOPICAL * min(2, sum(cue in topic for cue in each.cues))
     best = sorted(range(len(meanings)), key=lambda n: -scores[n])[:2]
     return [meanings[n] for n in best if scores[n] >= _RIVAL * scores[best[0]]]
+
+
+def cued_meaning(tokens: Sequence[Token], lemma: str, pos: Pos) -> str:
+    """A hard meaning that the words around give to an easy word, as in "a row over pay".
+
+    An easy word is one whose usual meaning has no text.
+    """
+    usual, *others = meanings_of(lemma, pos) or [Meaning((), "")]
+    cued = (each for each in others if each.cues and not usual.text)
+    return next((m.text for m in cued if cue_strength(tokens, m.cues) >= _SURE_CUE), "")
 
 
 def _kinds_of_compound(token: Token, lemma: str) -> set[Synset]:

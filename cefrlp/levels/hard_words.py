@@ -15,7 +15,7 @@ from cefrlp.english.fixed_terms import WORD, is_name
 from cefrlp.english.forms import lemmas_of
 from cefrlp.english.frequency import zipf
 from cefrlp.english.lemmas import lemma_of_word, possible_lemmas
-from cefrlp.english.meanings import meanings_of
+from cefrlp.english.meanings import cued_meaning, meanings_of
 from cefrlp.english.phrases import Phrase, phrases_in
 from cefrlp.english.prose import Placed, Prose, is_in_a_dictionary
 from cefrlp.english.senses import SenseChances, shares_of_use
@@ -48,7 +48,8 @@ _SURE = 0.6  # the chance from which a hard sense makes an easy word hard
 class Word:
     """A word or phrase in its place. `grade` is its lemma's, and `level` that of its sense here.
 
-    `meaning` is that of a phrase in our table, and `entry` what it matched in a user's list.
+    `meaning` is that of a phrase in our table, or an easy word's hard one. `entry` is what it
+    matched in a user's list.
     """
 
     tokens: tuple[Token, ...]
@@ -124,6 +125,9 @@ def hard_words(
     Without `read_senses`, every word is taken in its commonest sense.
     """
     words, running = graded_words(prose, levels, always)
+    for n, word in enumerate(words):
+        if not word.is_phrase and (cued := cued_meaning(word.tokens, word.lemma, word.pos)):
+            words[n] = replace(word, meaning=cued, level=max(word.level, Level.B2))
     asked = [n for n, word in enumerate(words) if _sense_matters(word, max_level)]
     targets = [replace(words[n].target, lemma=words[n].lemma) for n in asked]
     found = read_senses(targets) if read_senses else [words[n].senses for n in asked]

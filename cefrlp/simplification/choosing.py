@@ -13,7 +13,7 @@ from cefrlp.english import wordnet
 from cefrlp.english.fixed_terms import WORD
 from cefrlp.english.forms import all_forms
 from cefrlp.english.frequency import zipf
-from cefrlp.english.meanings import Meaning, likely_meanings, meanings_of
+from cefrlp.english.meanings import Meaning, cue_strength, likely_meanings, meanings_of
 from cefrlp.english.senses import Sense, likeliest
 from cefrlp.english.spelling import folded
 from cefrlp.levels.hard_words import Word
@@ -84,6 +84,8 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
 
     People accept a near word, such as "machine" for "engine", that a teacher would not.
     """
+    if _has_no_equal(word):
+        return 0
     meanings = likely_meanings(word.tokens, word.lemma, word.pos, word.senses)
     own = meanings[0] if meanings else Meaning((), "")
     senses = [s for n, s in enumerate(own.senses) if not n or word.senses.get(s, 0) > _LEAST]
@@ -102,6 +104,8 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
     else:
         related = {*re.findall(r"\w+", own.text), *(w for s in senses for w in s.synset.words())}
         power = _RELATED if substitute.lemma in related else _OTHER
+        if word.pos is Pos.NOUN and substitute.lemma not in related.union(*map(near_words, senses)):
+            return 0  # another thing of its kind, as "hunger" for "thirst"
         doubts.append(any(names_a_thing(sense.synset) for sense in senses[:1]))
     return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
 
@@ -115,14 +119,24 @@ def _follows_a_light_verb(word: Word) -> bool:
 
 
 def _equivalents(lemma: str, pos: Pos) -> list[str]:
-    return _table().get((folded(lemma), pos), [])
+    return _table().get((folded(lemma), pos), ([], []))[0]
+
+
+def _has_no_equal(word: Word) -> bool:
+    """Our table lists it with no equivalent, or with a cue that is there: "potential energy"."""
+    if not (row := _table().get((folded(word.lemma), word.pos))):
+        return False
+    return not row[0] or cue_strength(word.tokens, row[1]) > 0
 
 
 @cache
-def _table() -> dict[tuple[str, str], list[str]]:
+def _table() -> dict[tuple[str, str], tuple[list[str], list[str]]]:
     """A model wrote it: for common hard words, those that can stand in their place as they are."""
-    rows = (line.split("\t") for line in EQUIVALENTS.read_text(encoding="utf-8").splitlines()[1:])
-    return {(folded(word), pos): list(map(folded, own.split(", "))) for word, pos, own in rows}
+    table = {}
+    for line in EQUIVALENTS.read_text(encoding="utf-8").splitlines()[1:]:
+        word, pos, own, cues = [*line.split("\t"), "", ""][:4]
+        table[folded(word), pos] = ([folded(w) for w in own.split(", ") if w], cues.split())
+    return table
 
 
 def _is_safe(candidate: str, word: Word) -> bool:

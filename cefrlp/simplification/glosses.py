@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cefrlp.english import wordnet
 from cefrlp.english.lemmas import lemma_of_word
 from cefrlp.english.meanings import likely_meanings, meanings_of
 from cefrlp.english.senses import Sense, SenseChances, likeliest, shares_of_use
-from cefrlp.english.tagging import readings
+from cefrlp.english.tagging import pos_of, readings
 from cefrlp.levels.grader import Levels
 from cefrlp.levels.hard_words import Word
 from cefrlp.records import Level, Pos
@@ -19,6 +19,7 @@ from .definitions import Explainer
 
 _VOTES = 4  # how many times likelier a sense is made by a substitute that surely fits
 _ELSEWHERE = 0.5  # what the word's other uses in the text count for, beside this one
+_PASSAGE = 12  # marked words either side, whose sentences tell what the passage is about
 _SYNONYM = 0.3  # the chance from which a substitute may stand in a gloss
 _SELDOM = 0.1  # of a word's use. The tagger is seldom right about such a part of speech
 _BEFORE_AN_ADJECTIVE = re.compile(
@@ -52,7 +53,7 @@ def glosses(
             explained[sense] = explainer.explain(sense, lemma, pos, synonyms)
         return explained[sense]
 
-    def gloss(word: Word, own: SenseChances, offered: Offers) -> Gloss:
+    def gloss(word: Word, own: SenseChances, offered: Offers, topic: set[str]) -> Gloss:
         if word.meaning:
             return Gloss(word.meaning)
         compound = _compound_of(word)
@@ -61,10 +62,8 @@ def glosses(
             own = _with_other_uses(own, uses[lemma, pos])
         else:
             own, offered = shares_of_use(lemma, pos), ()
-        found = []
-        for meaning in likely_meanings(
-            word.tokens, lemma, pos, own, is_known=word.grade.level <= max_level < word.level
-        ):
+        found, known = [], word.grade.level <= max_level < word.level
+        for meaning in likely_meanings(word.tokens, lemma, pos, own, is_known=known, topic=topic):
             best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
             text = meaning.text or (define(best, lemma, pos, offered) if best else "")
             found.append(Gloss(text, best.key if best else None))
@@ -72,7 +71,15 @@ def glosses(
         text = text or _by_prefix(word.target.word.lower())
         return Gloss(f"{compound}: " * bool(compound) + text, found[0].sense if found else None)
 
-    return list(map(gloss, words, chances, offers))
+    return list(map(gloss, words, chances, offers, _topics(words)))
+
+
+def _topics(words: Sequence[Word]) -> Iterator[set[str]]:
+    """For each word, the lemmas of the content words in the sentences around it."""
+    docs = [word.tokens[0].doc for word in words]
+    lemmas = {doc: {t.lemma_.lower() for t in doc if pos_of(t)} for doc in set(docs)}
+    for n in range(len(words)):
+        yield set().union(*map(lemmas.__getitem__, {*docs[max(0, n - _PASSAGE) : n + _PASSAGE]}))
 
 
 def _by_prefix(written: str) -> str:

@@ -104,8 +104,6 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
     else:
         related = {*re.findall(r"\w+", own.text), *(w for s in senses for w in s.synset.words())}
         power = _RELATED if substitute.lemma in related else _OTHER
-        if word.pos is Pos.NOUN and substitute.lemma not in related.union(*map(near_words, senses)):
-            return 0  # another thing of its kind, as "hunger" for "thirst"
         doubts.append(any(names_a_thing(sense.synset) for sense in senses[:1]))
     return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
 

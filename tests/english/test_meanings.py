@@ -48,3 +48,13 @@ def test_the_table_has_wordnets_senses_in_common_words():
         assert set(map(int, numbers.split())) <= {s.number for s in senses_of(word, Pos(pos))}
     words = [re.findall("[A-Za-z]+", row[3]) for row in rows if row[3:]]
     assert sum(min(map(zipf, own), default=9) < 4 for own in words) < 0.1 * len(rows)
+
+
+def test_a_cue_elsewhere_in_the_passage_settles_a_meaning_in_doubt():
+    [token] = tag("bond")
+
+    def likeliest(*topic):
+        return likely_meanings([token], "bond", Pos.NOUN, {}, topic=topic)[0].text
+
+    assert "connection" in likeliest()
+    assert "force" in likeliest("atom", "electron")

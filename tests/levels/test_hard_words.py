@@ -24,6 +24,8 @@ def marked(text, level, **options):
         ("They put the banquet off.", ["put", "banquet"]),
         ("She kept an eye on the pot.", ["kept an eye on", "pot"]),
         ("They got up and sat down.", []),
+        ("They had a row about money.", ["row"]),
+        ("They sat in the first row.", []),
     ],
 )
 def test_hard_words_and_phrases_are_marked_and_nothing_else(data, text, words):

@@ -315,3 +315,12 @@ def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
 def test_a_gloss_follows_how_the_word_is_made_and_used(data, text, gloss):
     found = simplify(text, "A2", threshold=1, ranker="thesaurus")
     assert [each.gloss for each in found.kept] == [gloss]
+
+
+def test_a_word_is_not_replaced_where_only_near_words_exist(data):
+    def changed(text):
+        return [change.word for change in simplify(text, "B1", threshold=0.01).changes]
+
+    assert changed("It is a potential danger.") == ["potential"]
+    assert changed("It is the potential output.")[:1] != ["potential"]
+    assert changed("We like this innovation.") == []

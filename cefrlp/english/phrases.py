@@ -190,8 +190,12 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
                     yield tokens, shown + words
         elif at < len(doc):
             is_head = row.pos is Pos.NOUN and n == len(row.pattern) - 1
-            if word := _as_written(part, doc[at], is_free or is_head):
-                length = 1 + (word == "one's" and not doc[at].tag_.startswith("PRP"))
+            if part == "one's":
+                word, length = part, _owner(doc[at : at + _GAP], row, n)
+            else:
+                word = _as_written(part, doc[at], is_free or is_head)
+                length = int(bool(word))
+            if length:
                 for tokens, words in rest(n + 1, at + length, False):
                     yield [*doc[at : at + length], *tokens], [word, *words]
             elif _is_extra(doc[at], row, n):
@@ -202,12 +206,24 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
     return found and _Match(row, (first, *found[0]), (cited, *found[1]))
 
 
+def _owner(tokens: Span, row: _Row, n: int) -> int:
+    """The length of a possessive: "her", "the old king's", or "the" in "caught the eye of"."""
+    for length, token in enumerate(tokens[:4], 1):
+        if token.tag_ == "POS" and length > 1:
+            return length
+        if not token.tag_.startswith(("NN", "JJ") if length > 1 else ("NN", "DT", "PRP$")):
+            break
+    is_last = row.pos is Pos.VERB and n == len(row.pattern) - 2
+    has_of = is_last and tokens[0].lower_ == "the" and tokens[2:3].text == "of"
+    return int(has_of or tokens[0].tag_ == "PRP$" or tokens[0].lower_ == "her")
+
+
 def _is_extra(token: Token, row: _Row, n: int) -> bool:
     """Whether it may stand before the row's word n: "is not the case", "on the very brink of"."""
     if row.pos is Pos.VERB and n == 1:
         return bool(_STRESS.fullmatch(_plain(token))) and not token.tag_.startswith(("VB", "NN"))
     is_long = len(row.pattern) > 3 or row.pos is Pos.VERB
-    return is_long and token.tag_ == "JJ" and row.pattern[n - 1] in ("a", "an", "the", "one's")
+    return is_long and token.tag_[:2] == "JJ" and row.pattern[n - 1] in ("a", "an", "the", "one's")
 
 
 def _gaps(tokens: Span, kind: str) -> Iterator[int]:
@@ -225,9 +241,6 @@ def _gaps(tokens: Span, kind: str) -> Iterator[int]:
 def _as_written(part: str, token: Token, in_any_form: bool) -> str:
     """The pattern's word that the token is, or nothing."""
     word = _plain(token)
-    if part == "one's":
-        is_owner = any(other.tag_ == "POS" for other in token.doc[token.i + 1 : token.i + 2])
-        return part * (token.tag_ == "PRP$" or word == "her" or is_owner)
     if part == "oneself":
         return part * word.endswith(("self", "selves"))
     forms = {folded(w) for w in (word, *(lemmas_of(word, Pos.NOUN) if in_any_form else ()))}
@@ -238,6 +251,8 @@ def _stands(match: _Match) -> bool:
     """False where the last word begins something else: "gave in March", "put it on the table"."""
     pattern, first, last = match.row.pattern, match.tokens[0], match.tokens[-1]
     following = last.doc[last.i + 1 : last.i + 2]
+    if last.is_title and last.tag_.startswith("NNP") and first.is_lower:  # "in Exchange Street"
+        return last.lower_ == "god"
     if match.row.pos is not Pos.VERB:
         return len(pattern) == 1 or not _modifies(match)
     if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
@@ -275,7 +290,7 @@ def _is_a_direction(verb: Token, particle: Token) -> bool:
         return False
     if (particle.lower_, following[0].lower_) == ("out", "of"):
         return True
-    is_a_goal = _GOAL.fullmatch(following[0].lower_) and following[-1].tag_ != "VB"
+    is_a_goal = _GOAL.fullmatch(following[0].lower_) and following[-1].tag_[:2] != "VB"
     return bool(is_a_goal) and verb.lemma_ in _MOVES and particle.lower_ != "on"
 
 

@@ -38,6 +38,8 @@ from cefrlp.records import Level, Pos
         ("We meet half of the running costs.", "meet", "meet cost", "pay"),
         ("Steps have been taken.", "taken", "take step", "act"),
         ("It was a last-ditch effort.", "last-ditch", "last-ditch", "final"),
+        ("It broke the heart of his aunt.", "broke the heart", "break one's heart", "sad"),
+        ("It forced the king's hand.", "forced the king 's hand", "force one's hand", ""),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -62,6 +64,7 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "They stayed for good reasons.",
         "It is a book that is long.",
         "A crow sat on the fence.",
+        "She lives in Exchange Street.",
         "Seals sleep underwater.",
         "The rules do not apply well to cats.",
         "It was a sign that said nothing.",

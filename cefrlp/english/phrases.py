@@ -55,6 +55,7 @@ _NEEDS_AN_OBJECT = frozenset(
     {"put", "take", "bring", "hand", "turn", "switch", "try", "fill", "give", "throw", "plug",
      "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let"}
 )  # fmt: skip
+_QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
 _EVERYDAY = 10  # uses in SemCor
 _STRESS = re.compile(r"right|straight|not|n't|also|still|always|never|even|just|now|more|\w+ly")
 _OPENS_A_CLAUSE = re.compile(r"\W*|and|but|or|yet|so")
@@ -157,10 +158,10 @@ def _as_a_passive(row: _Row, verb: Token, cited: str, subject: Token) -> _Match 
     """A row of a verb and its noun, whose further words then follow the verb."""
     if row.pattern[1:2] not in (("~",), ("the",), ("a",)) or len(row.pattern) < 3:
         return None
-    if not (noun := _as_written(row.pattern[2], subject, in_any_form=True)):
+    if not _as_written(row.pattern[2], subject, in_any_form=True):
         return None
     match = _match(row._replace(pattern=(row.pattern[0], *row.pattern[3:])), verb, cited)
-    return match and match._replace(words=(cited, noun, *match.words[1:]))
+    return match and match._replace(words=(cited, _plain(subject), *match.words[1:]))
 
 
 def _as_a_verb(token: Token) -> list[str]:
@@ -186,7 +187,8 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
             for length in _gaps(doc[at : at + _GAP], part):
                 for tokens, words in rest(n + 1, at + length, part == "~"):
                     is_article = part == "~" and length and doc[at].lower_ in ("a", "an", "the")
-                    shown = ["the" if doc[at].lower_ == "the" else "a"] if is_article else []
+                    article = "an" if "".join(words).startswith((*"aeio",)) else "a"
+                    shown = ["the" if doc[at].lower_ == "the" else article] if is_article else []
                     yield tokens, shown + words
         elif at < len(doc):
             is_head = row.pos is Pos.NOUN and n == len(row.pattern) - 1
@@ -195,6 +197,7 @@ def _match(row: _Row, first: Token, cited: str) -> _Match | None:
             else:
                 word = _as_written(part, doc[at], is_free or is_head)
                 length = int(bool(word))
+                word = _plain(doc[at]) if is_free else word  # "make inroads"
             if length:
                 for tokens, words in rest(n + 1, at + length, False):
                     yield [*doc[at : at + length], *tokens], [word, *words]
@@ -213,8 +216,8 @@ def _owner(tokens: Span, row: _Row, n: int) -> int:
             return length
         if not token.tag_.startswith(("NN", "JJ") if length > 1 else ("NN", "DT", "PRP$")):
             break
-    is_last = row.pos is Pos.VERB and n == len(row.pattern) - 2
-    has_of = is_last and tokens[0].lower_ == "the" and tokens[2:3].text == "of"
+    is_object = row.pos is Pos.VERB and (n, len(row.pattern)) == (1, 3)
+    has_of = is_object and tokens[0].lower_ == "the" and tokens[2:3].text == "of"
     return int(has_of or tokens[0].tag_ == "PRP$" or tokens[0].lower_ == "her")
 
 
@@ -280,7 +283,7 @@ def _modifies(match: _Match) -> bool:
     if last.tag_.startswith("NN"):  # "on the side of the road"
         has_article = not {"the", "a", "one's"}.isdisjoint(match.words[1:])
         return has_article and (following[0].tag_ in ("NN", "NNS") or following.text == "of")
-    return is_noun and last.tag_ in ("JJ", "DT") and match.words[-1] not in ("a", "every", "other")
+    return is_noun and last.tag_ in ("JJ", "DT") and match.words[-1] not in _QUANTIFIERS
 
 
 def _is_a_direction(verb: Token, particle: Token) -> bool:

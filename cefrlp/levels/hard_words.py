@@ -254,6 +254,8 @@ def _grade(word: str, lemma: str, pos: Pos, levels: Levels) -> Grade | None:
     grade = levels.grade(lemma, pos)
     if grade and grade.source is not LevelSource.ESTIMATE:
         return grade
+    if grade and "-" in word and meanings_of(lemma, pos):  # "trade-off" is harder than its parts
+        return grade._replace(level=max(grade.level, Level.B2))
     readings = (levels.grade(w, other) for other in Pos for w in (word, *lemmas_of(word, other)))
     grades = [found for found in readings if found and found.source is not LevelSource.ESTIMATE]
     if grade and _is_made_from_a_noun(word, lemma, pos, levels):

@@ -37,6 +37,7 @@ _SAME_SENSE = 0.75
 # of its senses, and for any other. Each doubt multiplies them.
 _EQUIVALENT, _RELATED, _OTHER = 0.55, 2, 3
 _DOUBT = 1.6
+_RELATED_VERB = 1.3  # read in context, a verb's near words are exact more often than a noun's
 _LIGHT_VERBS = ("make", "take", "do", "pay")
 _BY_ITSELF = (None, Reason.PHRASE)  # and not by a teacher's wish, or the place where it stands
 
@@ -94,6 +95,7 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
     doubts = [
         len(meanings) > 1,
         is_everyday or max_level < Level.B1,
+        is_read and max_level < Level.B1,  # the few words that are left are seldom exact
         *[_follows_a_light_verb(word)] * 3,
         *[has_several and not is_read] * 3,
     ]
@@ -103,7 +105,8 @@ def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) 
         return 0
     else:
         related = {*re.findall(r"\w+", own.text), *(w for s in senses for w in s.synset.words())}
-        power = _RELATED if substitute.lemma in related else _OTHER
+        near = _RELATED_VERB if is_read and word.pos is Pos.VERB else _RELATED
+        power = near if substitute.lemma in related else _OTHER
         doubts.append(any(names_a_thing(sense.synset) for sense in senses[:1]))
     return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
 

@@ -115,6 +115,8 @@ def _describes(word: Word) -> bool:
     after = next((other.tag_ for other in token.doc[token.i + 1 :][:1]), ".")
     if last and last.tag_.startswith(("DT", "PRP$", "JJ", "POS")):
         return True
+    if last and last.tag_ == "CC" and any(t.tag_ == "JJ" for t in before[-2:-1]):
+        return True  # "wary and shaken"
     is_state = last is not None and last.lemma_ == "be" and last.lower_ not in ("been", "being")
     is_predicate = not last or is_state or last.tag_ == ","
     return is_predicate and after in (".", ",", ":", "CC")

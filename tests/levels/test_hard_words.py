@@ -25,6 +25,7 @@ def marked(text, level, **options):
         ("She kept an eye on the pot.", ["kept an eye on", "pot"]),
         ("They got up and sat down.", []),
         ("They had a row about money.", ["row"]),
+        ("It is a trade-off.", ["trade-off"]),
         ("They sat in the first row.", []),
     ],
 )

@@ -309,6 +309,7 @@ def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
     [
         ("It is an anti-smoking day.", "against smoking"),
         ("The box has been removed.", "take away"),
+        ("He was cold and shaken.", "shocked"),
         ("It is not binding.", "that must be obeyed"),
     ],
 )

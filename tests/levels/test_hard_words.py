@@ -24,7 +24,7 @@ def marked(text, level, **options):
         ("They put the banquet off.", ["put", "banquet"]),
         ("She kept an eye on the pot.", ["kept an eye on", "pot"]),
         ("They got up and sat down.", []),
-        ("They had a row about money.", ["row"]),
+        ("The row about money was long.", ["row"]),
         ("It is a trade-off.", ["trade-off"]),
         ("They sat in the first row.", []),
     ],

@@ -56,6 +56,7 @@ _NEEDS_AN_OBJECT = frozenset(
      "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let"}
 )  # fmt: skip
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
+_VARIANTS = {"upon": "on", "towards": "toward", "round": "around"}
 _EVERYDAY = 10  # uses in SemCor
 _STRESS = re.compile(r"right|straight|not|n't|also|still|always|never|even|just|now|more|\w+ly")
 _OPENS_A_CLAUSE = re.compile(r"\W*|and|but|or|yet|so")
@@ -156,7 +157,7 @@ def _subject_of_passive(verb: Token) -> Token | None:
 
 def _as_a_passive(row: _Row, verb: Token, cited: str, subject: Token) -> _Match | None:
     """A row of a verb and its noun, whose further words then follow the verb."""
-    if row.pattern[1:2] not in (("~",), ("the",), ("a",)) or len(row.pattern) < 3:
+    if row.pattern[1:2] != ("~",):
         return None
     if not _as_written(row.pattern[2], subject, in_any_form=True):
         return None
@@ -246,7 +247,8 @@ def _as_written(part: str, token: Token, in_any_form: bool) -> str:
     word = _plain(token)
     if part == "oneself":
         return part * word.endswith(("self", "selves"))
-    forms = {folded(w) for w in (word, *(lemmas_of(word, Pos.NOUN) if in_any_form else ()))}
+    lemmas = lemmas_of(word, Pos.NOUN) if in_any_form else ()
+    forms = {folded(w) for w in (word, _VARIANTS.get(word, word), *lemmas)}
     return next((each for each in part.split("/") if folded(each) in forms), "")
 
 

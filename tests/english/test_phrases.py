@@ -42,6 +42,7 @@ from cefrlp.records import Level, Pos
         ("It forced the king's hand.", "forced the king 's hand", "force one's hand", ""),
         ("We set a new agenda.", "set agenda", "set an agenda", "decide"),
         ("It took quite a few days.", "quite a few", "quite a few", ""),
+        ("It fell upon deaf ears.", "fell upon deaf ears", "fall on deaf ears", ""),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -67,6 +68,7 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "It is a book that is long.",
         "A crow sat on the fence.",
         "She lives in Exchange Street.",
+        "The roads were hit by snow.",
         "Seals sleep underwater.",
         "The rules do not apply well to cats.",
         "It was a sign that said nothing.",

@@ -5,9 +5,15 @@ Each target's sentence is the whole text, and the thresholds are the bundled one
 Usage: python benchmarks/simplify_quality.py
 """
 
+import sys
+from pathlib import Path
+
 from cefrlp import Level, load
 from cefrlp.cli.common import print_table
 from cefrlp.simplification.choosing import threshold_for
+
+sys.path.append(str(Path(__file__).parents[1]))
+
 from recipes.simplifying import marked, replacements
 
 GOOD = 4  # of 8

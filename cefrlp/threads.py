@@ -1,10 +1,12 @@
 """Work on a long list in batches, on all the processor's cores."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from itertools import chain
 from typing import TypeVar
 
@@ -18,6 +20,7 @@ R = TypeVar("R")
 _MOST_THREADS = 6  # Python's own share of the work runs on one core, and holds any more back
 _FEWEST_BATCHES = 8
 _WORTH_A_BAR = 64  # items
+_TURN = 0.0003  # seconds
 _WORKER = "cefrlp-batches"
 
 
@@ -32,7 +35,7 @@ def in_batches(
     batches = _batches(items, size if is_nested else _shared_out(items, size))
     if len(batches) < 2 or is_nested:
         return list(chain.from_iterable(map(work, batches)))
-    with threadpool_limits(1, "blas"):
+    with _sharing_the_cores():
         done: Iterable[Iterable[R]] = _side_by_side(work, batches)
         if description and len(items) > _WORTH_A_BAR:
             done = track(done, description, len(batches))
@@ -50,7 +53,7 @@ def in_rounds(
         return [result for future in waiting.popleft() for result in future.result()]
 
     try:
-        with threadpool_limits(1, "blas"):
+        with _sharing_the_cores():
             for items in rounds:
                 batches = _batches(items, _shared_out(items, size))
                 waiting.append([pool.submit(work, batch) for batch in batches])
@@ -62,6 +65,18 @@ def in_rounds(
                 yield first()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _sharing_the_cores() -> Iterator[None]:
+    """A thread that is back from native code must not wait long for one that runs Python."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _shared_out(items: Sequence[T], size: int) -> int:

@@ -331,7 +331,8 @@ def _of_wordnet(token: Token) -> Phrase | None:
     runs = [run for run in runs if run[-1].tag_ in ("NN", "NNS") and not _goes_on(run[-1])]
     for end in (following[n] for n in _gaps(following, "*") if n < len(following)):
         if (end.tag_ == "RP" or _DIRECTION.fullmatch(end.lower_)) and token.lemma_ != "be":
-            runs += [(end,)] * (not _is_a_direction(token, end))
+            is_how_far = following[0].tag_ == "CD"  # "lives two doors down"
+            runs += [(end,)] * (not (is_how_far or _is_a_direction(token, end)))
     for first, run in product(_as_a_verb(token), runs):
         lemma = " ".join([first, *map(_plain, run)])
         if sense := next(iter(wordnet.entry(lemma, Pos.VERB).senses), None):

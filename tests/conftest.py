@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import sys
 import uuid
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -53,6 +54,13 @@ def _seeded_project_ids(request):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("cefrlp.store.identity.uuid", ids)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_trace_of_the_ui(monkeypatch):
+    """Run in this process, its server names no curator, and Streamlit replaces `__main__`."""
+    monkeypatch.delenv("CEFRLP_CURATOR", raising=False)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 class RealData:

@@ -34,7 +34,7 @@ class LemmaVectors(WordVectors):
         @lru_cache(maxsize=256)
         def nearest(direction: bytes) -> tuple[NDArray[np.intp], Floats]:
             cosines = self.matrix @ np.frombuffer(direction, np.float32)
-            best = np.argpartition(cosines, -_RANKED)[-_RANKED:]
+            best = np.argpartition(cosines, -min(_RANKED, len(cosines)))[-_RANKED:]
             best = best[np.argsort(cosines[best])]
             return best, cosines[best]
 

@@ -60,7 +60,7 @@ def test_few_are_kept_where_few_are_likely_beside_the_thesauruss_first(monkeypat
     [read] = generator.fill([target])
     expected = ["towering", "mighty", *(c.word for c in blind.candidates[:2])]
     assert [c.word for c in read.candidates] == expected
-    assert ("generator", "encoder") in [origin[:2] for origin in generator.origins]
+    assert ("generator", "encoder") in [(used.role, used.name) for used in generator.origins]
     assert "generator" not in [origin.role for origin in CandidateGenerator().origins]
 
 

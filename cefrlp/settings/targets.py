@@ -37,7 +37,7 @@ class CandidateSettings(Section):
     generator: str = Field(
         default="thesaurus",
         description='"encoder" chooses candidates for the sentence. It needs the [model] extra, '
-        'downloads 1 GB once, and takes a minute for 250 targets. "thesaurus" never reads '
+        'downloads 1 GB once, and takes a minute for 200 targets. "thesaurus" never reads '
         "the sentence, so more of the candidates that you pay for are hopeless there. "
         '"encoder@FOLDER" is one that cefrlp model fit made; the path starts from this folder.',
     )

@@ -1,6 +1,6 @@
 """A learner's dictionary: the few meanings that a word has today, in plain words.
 
-`meanings.tsv` is our own, and a model wrote it. A word's usual meaning comes first. A row gives
+The tables are our own, and a model wrote them. A word's usual meaning comes first. A row gives
 the numbers of the WordNet senses that it covers, the nearest first, and may give cues. A sense
 that no row covers is rare or out of use, and a row without a sense is a meaning that WordNet lacks.
 """
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from spacy.tokens import Token
 
-TABLE = Path(__file__).with_name("meanings.tsv")
+TABLES = {pos: Path(__file__).with_name("dictionary") / f"{pos.name.lower()}s.tsv" for pos in Pos}
 _ENDS_A_CLAUSE = re.compile(r"\W*|and|but|or|when|because")
 _USUAL, _CUED = 0.3, 1.2  # what is added to a meaning's chance for being the first, and for a cue
 _RIVAL = 0.7  # of the likeliest meaning's score
@@ -134,9 +134,10 @@ def cue_strength(tokens: Sequence[Token], cues: Sequence[str]) -> float:
 
 
 @cache
-def _table() -> dict[tuple[str, str], list[str]]:
+def _table() -> dict[tuple[str, Pos], list[str]]:
     rows = defaultdict(list)
-    for line in TABLE.read_text(encoding="utf-8").splitlines()[1:]:
-        word, pos, rest = line.split("\t", 2)
-        rows[word, pos].append(rest)
+    for pos, table in TABLES.items():
+        for line in table.read_text(encoding="utf-8").splitlines()[1:]:
+            word, _, rest = line.partition("\t")
+            rows[word, pos].append(rest)
     return dict(rows)

@@ -1,6 +1,6 @@
 """Phrasal verbs, idioms and linking words in a tagged sentence, also where their words are apart.
 
-`phrases.tsv` is our own, and its levels and meanings are model-labelled. In its patterns:
+The tables are our own, and their levels and meanings are model-labelled. In their patterns:
 
     a/b       either word; the first word of a verb, and any word after ~, may be in any form
     *         the verb's object, which may also follow the particle, or be a passive's subject
@@ -11,7 +11,7 @@
 A row that has cues fits only near one of them, and then comes before the others. The cue ">of" must
 come next, and "<a" just before; ">." and "<." are the ends of a clause. A row at A1 or A2 may be
 there only to say that a use is literal.
-WordNet supplies the phrasal verbs and idioms that the table lacks.
+WordNet supplies the phrasal verbs and idioms that the tables lack.
 """
 
 from __future__ import annotations
@@ -35,7 +35,10 @@ from cefrlp.records import Level, Pos
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
 
-TABLE = Path(__file__).with_name("phrases.tsv")
+TABLES = [
+    Path(__file__).with_name("dictionary") / f"{name}.tsv"
+    for name in ("phrasal_verbs", "verb_idioms", "other_idioms")
+]
 _GAP = 6  # the most words of an object that stands inside a phrase
 _PARTICLE = re.compile("up|down|in|out|on|off|over|through|about|around|round|along|across|by")
 _OPENS_A_NOUN = ("DT", "PRP", "NN", "JJ", "CD", "PDT", "$")
@@ -362,7 +365,7 @@ def _key(word: str) -> str:
 def _rows() -> dict[str, list[_Row]]:
     """By each spelling of a pattern's first word."""
     rows = defaultdict(list)
-    for line in TABLE.read_text(encoding="utf-8").splitlines()[1:]:
+    for line in (line for table in TABLES for line in table.read_text("utf-8").splitlines()[1:]):
         pattern, pos, level, meaning, *cues = line.split("\t")
         words = tuple(pattern.split())
         row = _Row(words, Pos(pos), Level(level), meaning, tuple("".join(cues).split()))

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from cefrlp.english.frequency import zipf
-from cefrlp.english.meanings import TABLE, likely_meanings, meanings_of
+from cefrlp.english.meanings import TABLES, likely_meanings, meanings_of
 from cefrlp.english.senses import senses_of, shares_of_use
 from cefrlp.english.tagging import tag
 from cefrlp.records import Pos
@@ -42,11 +42,12 @@ def test_both_spellings_have_the_meanings():
     assert meaning.text == "a smell" and meaning.senses[0].key.startswith("odour%")
 
 
-def test_the_table_has_wordnets_senses_in_common_words():
-    rows = [line.split("\t") for line in TABLE.read_text("utf-8").splitlines()[1:]]
-    for word, pos, numbers, *_ in rows[::20]:
-        assert set(map(int, numbers.split())) <= {s.number for s in senses_of(word, Pos(pos))}
-    words = [re.findall("[A-Za-z]+", row[3]) for row in rows if row[3:]]
+@pytest.mark.parametrize("pos", Pos)
+def test_a_table_has_wordnets_senses_in_common_words(pos):
+    rows = [line.split("\t") for line in TABLES[pos].read_text("utf-8").splitlines()[1:]]
+    for word, numbers, *_ in rows[::20]:
+        assert set(map(int, numbers.split())) <= {s.number for s in senses_of(word, pos)}
+    words = [re.findall("[A-Za-z]+", row[2]) for row in rows if row[2:]]
     assert sum(min(map(zipf, own), default=9) < 4 for own in words) < 0.1 * len(rows)
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from cefrlp.english.phrases import TABLE, phrases_in
+from cefrlp.english.phrases import TABLES, phrases_in
 from cefrlp.english.tagging import tag
 from cefrlp.records import Level, Pos
 
@@ -80,8 +80,9 @@ def test_words_that_only_stand_together_are_no_phrase(sentence):
     assert phrases_in(tag(sentence)) == []
 
 
-def test_every_row_of_the_table_is_whole():
-    for row in TABLE.read_text("utf-8").splitlines()[1:]:
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.stem)
+def test_every_row_is_whole(table):
+    for row in table.read_text("utf-8").splitlines()[1:]:
         pattern, pos, level, meaning, *cues = row.split("\t")
         assert re.fullmatch(r"[a-z/-]+( ([a-z'/-]+|[*~]))*( _)?", pattern), row
         assert pos in list(Pos) and level in list(Level) and meaning and len(cues) < 2, row

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from cefrlp.english.phrases import TABLES, phrases_in
+from cefrlp.english.phrase_patterns import TABLES
+from cefrlp.english.phrases import phrases_in
 from cefrlp.english.tagging import tag
 from cefrlp.records import Level, Pos
 
@@ -44,6 +45,11 @@ from cefrlp.records import Level, Pos
         ("We set a new agenda.", "set agenda", "set an agenda", "decide"),
         ("It took quite a few days.", "quite a few", "quite a few", ""),
         ("It fell upon deaf ears.", "fell upon deaf ears", "fall on deaf ears", ""),
+        ("We rely too much on oil.", "rely on", "rely on", "need"),
+        ("These are rules by which we must abide.", "abide", "abide by", "follow"),
+        ("She pulled her hat and her gloves off.", "pulled off", "pull off", "take off"),
+        ("He shrugged it quickly off.", "shrugged off", "shrug off", "not important"),
+        ("What is he up to?", "is up to", "be up to", "doing"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )

@@ -4,7 +4,7 @@ The tables are our own, and their levels and meanings are model-labelled. In the
 
     a/b       either word; the first word of a verb, and any word after ~, may be in any form
     *         the verb's object, which may also follow the particle, or be a passive's subject
-    _         an object that follows its preposition
+    _         an object that follows its preposition, which is then no particle
     ~         any articles and adjectives
     one's     any possessive, as oneself is any reflexive
 
@@ -158,6 +158,8 @@ def _match(row: Row, first: Token, cited: str) -> Match | None:
             yield [], []
         elif (part := row.pattern[n]) in "*~":
             for length in gaps(doc[at : at + GAP], part):
+                if part == "~" and _is_a_clause(doc[at : at + length + 1], first):
+                    continue
                 for tokens, words in rest(n + 1, at + length, part == "~"):
                     is_article = part == "~" and length and doc[at].lower_ in ("a", "an", "the")
                     article = "an" if "".join(words).startswith((*"aeio",)) else "a"
@@ -185,6 +187,14 @@ def _match(row: Row, first: Token, cited: str) -> Match | None:
     return found and Match(row, (first, *found[0]), (cited, *found[1]))
 
 
+def _is_a_clause(noun: Span, verb: Token) -> bool:
+    """Whether what would be a noun with its modifiers is a verb's: "has seen fit", "had shot"."""
+    tags = [token.tag_[:2] for token in noun if token.tag_[:2] != "RB"]
+    is_helped = tags[:1] == ["VB"] and (verb.lemma_ in ("be", "have") or len(tags) == 1)
+    has_two = any(t.tag_ in ("DT", "PRP$") and t.nbor(-1).tag_[:2] == "NN" for t in noun[1:])
+    return is_helped or has_two
+
+
 def _owner(tokens: Span, row: Row, n: int) -> int:
     """The length of a possessive: "her", "the old king's", or "the" in "caught the eye of"."""
     for length, token in enumerate(tokens[:4], 1):
@@ -192,7 +202,7 @@ def _owner(tokens: Span, row: Row, n: int) -> int:
             return length
         if not token.tag_.startswith(("NN", "JJ") if length > 1 else ("NN", "DT", "PRP$")):
             break
-    is_object = row.pos is Pos.VERB and (n, len(row.pattern)) == (1, 3)
+    is_object = row.pos is Pos.VERB and n == len(row.pattern) - 2
     has_of = is_object and tokens[0].lower_ == "the" and tokens[2:3].text == "of"
     return int(has_of or tokens[0].tag_ == "PRP$" or tokens[0].lower_ == "her")
 

@@ -43,10 +43,14 @@ _MOVES = frozenset(
 )  # fmt: skip
 # After any other verb, "in" or "on" before a noun is a preposition: "worked in the garden".
 _NEEDS_AN_OBJECT = frozenset(
-    {"put", "take", "bring", "hand", "turn", "switch", "try", "fill", "give", "throw", "plug",
-     "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let"}
+    {"put", "take", "bring", "hand", "turn", "switch", "try", "fill", "throw", "plug",
+     "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let",
+     "rake", "reel", "pile", "tack"}
 )  # fmt: skip
+_PREPOSITIONS = ("to", "into", "from", "with", "of", "as", "at", "for", "against", "before")
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
+_CUE, _ONLY_CUE = 0.7, 0.79  # the strength that picks a meaning, and that alone makes a phrase
+_SUBJECTS = ("i", "he", "she", "we", "they")
 _EVERYDAY = 10  # uses in SemCor
 _OPENS_A_CLAUSE = re.compile(r"\W*|and|but|or|yet|so")
 
@@ -92,16 +96,35 @@ def _gives_way(verb: Phrase) -> bool:
 
 def _listed(token: Token) -> Phrase | None:
     cued = {match: _cued(match) for match in matches_at(token) if _stands(match)}
-    if not (fitting := [match for match in cued if cued[match] or not match.row.cues]):
+    known = {match.tokens for match in cued if not match.row.cues}
+    fitting = [
+        match
+        for match, strength in cued.items()
+        if not match.row.cues or strength >= (_CUE if match.tokens in known else _ONLY_CUE)
+    ]
+    if not fitting:
         return None
-    ranks = [(sum(word != "'s" for word in m.words), _has_its_object(m)) for m in fitting]
-    best = [match for match, rank in zip(fitting, ranks, strict=True) if rank == max(ranks)]
-    row, tokens, words = max(best, key=lambda match: (cued[match], len(match.tokens)))
+    row, tokens, words = max(fitting, key=lambda match: _rank(match, cued[match]))
     lemma = " ".join(words)
     between = token.doc[token.i : tokens[-1].i]
     if "~" in row.pattern and any(t.lower_ == "of" and t not in tokens for t in between):
         tokens = tokens[:1]  # "meet half of the running costs"
     return Phrase(tokens=tokens, lemma=lemma, pos=row.pos, level=row.level, meaning=row.meaning)
+
+
+def _rank(match: Match, cue: float) -> tuple[float, ...]:
+    """The longest is best, then one with a noun, then one whose object fits, then the best cued."""
+    is_acted_on = is_passive(match.tokens[0])
+    return (
+        sum(word != "'s" for word in match.words),
+        any(
+            token.tag_ in ("NN", "NNS") and not _is_a_particle(token) for token in match.tokens[1:]
+        ),
+        _has_its_object(match) or (cue == 1 and not is_acted_on),
+        is_acted_on and "*" in match.row.pattern,
+        cue,
+        len(match.tokens),
+    )
 
 
 def _cued(match: Match) -> float:
@@ -122,18 +145,64 @@ def _stands(match: Match) -> bool:
         return len(pattern) == 1 or not _modifies(match)
     if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
         return False
-    if pattern[-1] == "_":
-        if len(pattern) == 3 and is_passive(first) and first.lemma_ in _MOVES:  # "was taken to"
+    if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
+        return not (following and following[0].tag_ in ("NN", "NNS"))  # "take action films"
+    if pattern[-1] == "_" or last.lower_ in _PREPOSITIONS:
+        return _takes_the_preposition(match)
+    return len(match.words) > 2 or not PARTICLE.fullmatch(last.lower_) or _takes_the_particle(match)
+
+
+def _is_a_particle(token: Token) -> bool:
+    return bool(PARTICLE.fullmatch(token.lower_) or DIRECTION.fullmatch(token.lower_))
+
+
+def _takes_the_preposition(match: Match) -> bool:
+    """Not in "was taken to", "ran for ten years", "led to believe" or "they drew to a halt"."""
+    pattern, first, last = match.row.pattern, match.tokens[0], match.tokens[-1]
+    rest = last.doc[last.i + 1 :]
+    if "*" in pattern and not _is_apart(match) and not match.row.cues:
+        is_active = first.tag_ in ("VB", "VBZ", "VBP", "VBG") or _follows(first, "PRP")
+        if is_active or (first.lemma_ in _MOVES and not is_passive(first)):
             return False
-        is_how_long = last.lower_ == "for" and _PERIOD.match(last.doc[last.i + 1 :].text)
-        return not (is_how_long or (last.tag_ == "TO" and following and following[0].tag_ == "VB"))
-    if last.tag_.startswith(("NN", "JJ")):  # "take action films"
-        return not (following and following[0].tag_ in ("NN", "NNS"))
-    if len(match.words) > 2 or not PARTICLE.fullmatch(last.lower_) or last.tag_ != "IN":
+    if pattern[-1] != "_":
         return True
-    is_free = "*" in pattern and last.i == first.i + 1 and not is_passive(first)
-    is_free &= last.lower_ in ("up", "down", "out", "off") or first.lemma_ in _NEEDS_AN_OBJECT
-    return (is_free and not _DATE.fullmatch(following.text)) or not _opens_a_noun(last)
+    if len(pattern) == 3 and is_passive(first) and first.lemma_ in _MOVES:
+        return False
+    is_how_long = last.lower_ == "for" and _PERIOD.match(rest.text)
+    is_when = last.lower_ in ("in", "on") and _DATE.fullmatch(rest[:1].text)
+    return not (is_how_long or is_when or (last.tag_ == "TO" and rest and rest[0].tag_ == "VB"))
+
+
+def _takes_the_particle(match: Match) -> bool:
+    """Not where it is the preposition of what follows, or of what went before."""
+    first, last = match.tokens[0], match.tokens[-1]
+    following = last.doc[last.i + 1 : last.i + 2]
+    is_transitive, is_apart = "*" in match.row.pattern, _is_apart(match)
+    is_weak = last.lower_ not in ("up", "down", "out", "off")
+    is_in_or_on = last.lower_ in ("in", "on")
+    if last.lower_ in ("about", "around", "over") and following and following[0].like_num:
+        return is_transitive and last.tag_ == "RP"  # "lies about 80 miles away"
+    has_a_clause = any(t.tag_.startswith(("W", "VBG", "VBN", "``")) for t in following)
+    if has_a_clause and is_weak and last.tag_ == "IN" and (is_apart or last.lower_ == "in"):
+        return first.lemma_ in _NEEDS_AN_OBJECT and not is_apart  # "brought changes in how"
+    if last.tag_ != "IN":
+        return not (is_apart and is_in_or_on and _opens_a_noun(last))
+    if not _opens_a_noun(last):  # "the shop that he works in"
+        is_stranded = is_transitive and is_weak and not (is_apart or is_passive(first))
+        return not is_stranded or first.lemma_ in _NEEDS_AN_OBJECT
+    is_free = is_transitive and last.i == first.i + 1 and not is_passive(first)
+    is_free &= not is_weak or first.lemma_ in _NEEDS_AN_OBJECT
+    return is_free and not _DATE.fullmatch(following.text)
+
+
+def _follows(token: Token, tag: str) -> bool:
+    return token.i > 0 and token.nbor(-1).tag_ == tag
+
+
+def _is_apart(match: Match) -> bool:
+    """Whether an object stands among its words."""
+    inside = match.tokens[0].doc[match.tokens[0].i + 1 : match.tokens[-1].i]
+    return any(t not in match.tokens and not t.tag_.startswith("RB") for t in inside)
 
 
 def _modifies(match: Match) -> bool:
@@ -160,18 +229,22 @@ def _is_a_direction(verb: Token, particle: Token) -> bool:
 
 
 def _opens_a_noun(token: Token) -> bool:
-    following = token.doc[token.i + 1 : token.i + 2]
-    return any(t.tag_.startswith(OPENS_A_NOUN) and not _TIME.fullmatch(t.lower_) for t in following)
+    """Whether an object follows it, and not a time or the subject of a new clause."""
+    following = list(token.doc[token.i + 1 : token.i + 4])
+    if len(following) == 3 and following[0].lower_.endswith("ly") and following[0].tag_ == "RB":
+        return following[1].tag_ in ("JJ", "VBN")  # "on privately owned land"
+    return any(
+        t.tag_.startswith(OPENS_A_NOUN) and not (_TIME.fullmatch(t.lower_) or t.lower_ in _SUBJECTS)
+        for t in following[:1]
+    )
 
 
 def _has_its_object(match: Match) -> bool:
     """Whether the sentence has an object just where the row does: "take off", "take it off"."""
     first, last = match.tokens[0], match.tokens[-1]
-    inside = last.doc[first.i + 1 : last.i]
-    is_apart = any(t not in match.tokens and not t.tag_.startswith("RB") for t in inside)
     clause = last.doc[last.i + 1 : last.i + 2].text.lower() in ("that", "what", "how", "why")
     is_relative = first == last and match.row.pattern[-1] == "_"
-    has_one = is_relative or is_apart or clause or _opens_a_noun(last) or is_passive(first)
+    has_one = is_relative or _is_apart(match) or clause or _opens_a_noun(last) or is_passive(first)
     return has_one == bool({"*", "_"} & set(match.row.pattern))
 
 

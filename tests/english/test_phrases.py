@@ -47,9 +47,10 @@ from cefrlp.records import Level, Pos
         ("It fell upon deaf ears.", "fell upon deaf ears", "fall on deaf ears", ""),
         ("We rely too much on oil.", "rely on", "rely on", "need"),
         ("These are rules by which we must abide.", "abide", "abide by", "follow"),
-        ("She pulled her hat and her gloves off.", "pulled off", "pull off", "take off"),
+        ("She pulled the hat and the scarf off.", "pulled off", "pull off", "take off"),
         ("He shrugged it quickly off.", "shrugged off", "shrug off", "not important"),
         ("What is he up to?", "is up to", "be up to", "doing"),
+        ("The film is based on a novel.", "based on", "base on", "starting point"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -79,6 +80,9 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "Seals sleep underwater.",
         "I never met the man who lives three houses down.",
         "The rules do not apply well to cats.",
+        "The law brought changes in how we vote.",
+        "The town lies about 80 miles away.",
+        "The hunter had shot them.",
         "It was a sign that said nothing.",
     ],
 )

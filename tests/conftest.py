@@ -1,5 +1,6 @@
 """Fixtures that all tests share: the command line, real data, a browser and both databases."""
 
+import gc
 import json
 import os
 import random
@@ -7,13 +8,17 @@ import shutil
 import sys
 import uuid
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import create_engine, make_url
 
 from cefrlp.cli.root import main
+from cefrlp.store.database import Database
 from tests import real_data
+from tests.databases import SharedStatements, migrate, new_postgres
 from tests.projects import make_project
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -24,6 +29,8 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["HF_HUB_OFFLINE"] = "1"
 # A download goes to a closed port on loopback, so a test cannot fetch what it may not see.
 os.environ.update(https_proxy="http://127.0.0.1:9", no_proxy="127.0.0.1,localhost")
+# A worker ends up with every library and index loaded, and each full collection walks them all.
+gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -44,6 +51,14 @@ def pytest_collection_modifyitems(items):
 def absent(reason):
     """Skip on a developer's machine; in CI nothing may be absent."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _sql_is_compiled_once():
+    sharing = partial(create_engine, execution_options={"compiled_cache": SharedStatements()})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cefrlp.store.database.create_engine", sharing)
+        yield
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -93,7 +108,9 @@ def chromium():
     """A Playwright browser."""
     from playwright.sync_api import sync_playwright
 
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+    # The headless shell, which is Playwright's own choice, opens a page in under half the time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
         absent("Chromium is not on PATH")
     with sync_playwright() as playwright:
         # Every name but loopback fails without a look-up.
@@ -103,23 +120,41 @@ def chromium():
         browser.close()
 
 
-@pytest.fixture
-def postgres_url():
-    """A new, empty database on the server that CEFRLP_TEST_POSTGRES names."""
-    import psycopg
+@pytest.fixture(scope="session")
+def postgres_server():
+    return os.environ.get("CEFRLP_TEST_POSTGRES") or absent(
+        "CEFRLP_TEST_POSTGRES names no PostgreSQL server"
+    )
 
-    if not (server := os.environ.get("CEFRLP_TEST_POSTGRES")):
-        absent("CEFRLP_TEST_POSTGRES names no PostgreSQL server")
-    name = f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        yield f"{server.rpartition('/')[0]}/{name}"
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server):
+    with new_postgres(postgres_server) as url:
+        migrate(Database(make_url(url).set(drivername="postgresql+psycopg")))
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """A new, empty database on the server that CEFRLP_TEST_POSTGRES names."""
+    with new_postgres(postgres_server) as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    """The `database` setting, for each kind of database in turn."""
+    """The `database` setting, for each kind of database in turn. PostgreSQL's has its tables."""
+    if request.param == "sqlite":
+        yield ""
+        return
+    server, template = map(request.getfixturevalue, ("postgres_server", "postgres_template"))
+    with new_postgres(server, like=template) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def empty_database_url(request):
+    """The same, without the tables."""
     return "" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
 
 

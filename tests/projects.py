@@ -1,14 +1,17 @@
 """Small projects for tests, with made-up sentences and no need of a tagger."""
 
+from pathlib import Path
+
 from cefrlp.annotation.intake import Answer, receive
 from cefrlp.annotation.task import asked
-from cefrlp.project import Project
+from cefrlp.project import DATABASE_FILE, Project
 from cefrlp.records import Candidate, Level, Pos, Source, Target
 from cefrlp.settings import Settings
 from cefrlp.store import places
 from cefrlp.store.annotators import add_annotator
 from cefrlp.store.sets import pack_drafts
 from cefrlp.store.targets import add_targets, read_targets
+from tests.databases import migrated_sqlite
 
 BOOK = Source(book="gardens", title="Gardens", module="m1", licence="CC BY 4.0", credit="cefrlp")
 ESTIMATES = {"levels": "estimates"}  # a test has the level lists only if it takes `data`
@@ -46,6 +49,9 @@ def make_project(folder, targets=6, *, database="", set_size=8, **sections):
         **ESTIMATES,
         **sections.get("candidates", {}),
     }
+    if not database and not (file := Path(folder, DATABASE_FILE)).exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(migrated_sqlite())
     project = Project.create(folder, Settings.model_validate({"database": database, **sections}))
     if isinstance(targets, int):
         targets = [make_target(number) for number in range(1, targets + 1)]

@@ -73,10 +73,10 @@ def test_the_prepared_corpus_opens():
 
 
 @pytest.fixture
-def outstanding(tmp_path, database_url):
+def outstanding(tmp_path, empty_database_url):
     """A project with a sheet, a batch of HITs and an unfinished form out, in either database."""
     folder = shutil.copytree(FORMAT_1 / "outstanding", tmp_path / "outstanding")
-    move_unmigrated(folder / "project", 1, database_url)
+    move_unmigrated(folder / "project", 1, empty_database_url)
     with closing(cefrlp.Project(folder / "project")) as project:
         yield project
 

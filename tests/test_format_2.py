@@ -28,8 +28,10 @@ FROM_PART_OF_THE_LABELS = {("1", "repel"), ("3", "investigate"), ("5", "look lik
 
 
 @pytest.fixture
-def folder(tmp_path, database_url):
-    move_unmigrated(shutil.copytree(FORMAT_2 / "project", tmp_path / "project"), 2, database_url)
+def folder(tmp_path, empty_database_url):
+    move_unmigrated(
+        shutil.copytree(FORMAT_2 / "project", tmp_path / "project"), 2, empty_database_url
+    )
     return tmp_path / "project"
 
 

@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PIP_INSTALL := $(BIN)/python -m pip install
+INSTALL := $(PIP_INSTALL) --quiet --constraint constraints.txt --editable
 # In their own order, or the files with a few long tests would come last, and leave a core idle.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile \
 	--no-loadscope-reorder

@@ -145,7 +145,11 @@ def _as_a_relative(row: Row, verb: Token, cited: str, preposition: Token) -> Mat
     """Only a verb that has no object of its own, since "in which" mostly tells a place."""
     following = verb.doc[verb.i + 1 : verb.i + 2]
     has_more = any(t.tag_.startswith((*OPENS_A_NOUN, "RP", "TO", "IN", "VB")) for t in following)
-    if row.pattern[2:] != ("_",) or has_more or cited in ("be", "go", "come", "get"):
+    if (
+        row.pattern[2:] != ("_",)
+        or has_more
+        or cited in ("be", "go", "come", "get", "make", "live")
+    ):
         return None
     word = _as_written(row.pattern[1], preposition, in_any_form=False)
     return Match(row, (verb,), (cited, word)) if word else None
@@ -235,7 +239,9 @@ def gaps(tokens: Span, kind: str) -> Iterator[int]:
         is_link = n > 0 and token.lower_ in (("of", "and", "or") if kind == "*" else ("of",))
         if not (is_part or is_participle or is_link):
             return
-        if kind == "~" or not (is_participle or is_link):  # "heard her calling out"
+        is_open = token.lower_ in ("a", "an", "the", "my", "your", "our", "their", "its")
+        is_open |= token.tag_ == "JJ" and n == 0  # "got drunk together"
+        if kind == "~" or not (is_participle or is_link or is_open):  # "heard her calling out"
             yield n + 1
 
 

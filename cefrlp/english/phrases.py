@@ -37,10 +37,12 @@ _TIME = re.compile("every|each|last|next|today|tonight|tomorrow|yesterday|all")
 _PERIOD = re.compile(r"(?:\S+ ){0,3}(?:second|minute|hour|day|week|month|year|while|mile)s?\b")
 _DATE = re.compile(r"\d{4}|\w+(?:uary|ber|day)|March|April|May|June|July|August")
 _GOAL = re.compile("to|into|onto|towards?|through|from|here|there|across|along")
-_MOVES = frozenset(
-    {"go", "come", "walk", "run", "move", "look", "get", "bring", "take", "put", "pull", "push",
-     "send", "throw", "drive", "fall", "step", "lead", "draw", "jump", "climb", "fly", "ride"}
-)  # fmt: skip
+_GOES = frozenset(
+    {"go", "come", "walk", "run", "move", "drive", "fall", "jump", "climb", "fly", "ride"}
+)
+_MOVES = _GOES | {
+    "look", "get", "bring", "take", "put", "pull", "push", "send", "throw", "step", "lead", "draw"
+}  # fmt: skip
 # After any other verb, "in" or "on" before a noun is a preposition: "worked in the garden".
 _NEEDS_AN_OBJECT = frozenset(
     {"put", "take", "bring", "hand", "turn", "switch", "try", "fill", "throw", "plug",
@@ -145,6 +147,8 @@ def _stands(match: Match) -> bool:
         return len(pattern) == 1 or not _modifies(match)
     if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
         return False
+    if last.lower_ == "by" and is_passive(first) and _opens_a_noun(last):  # "passed by the Senate"
+        return len(match.words) > 2 or last.i > first.i + 1
     if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
         return not (following and following[0].tag_ in ("NN", "NNS"))  # "take action films"
     if pattern[-1] == "_" or last.lower_ in _PREPOSITIONS:
@@ -164,6 +168,10 @@ def _takes_the_preposition(match: Match) -> bool:
         is_active = first.tag_ in ("VB", "VBZ", "VBP", "VBG") or _follows(first, "PRP")
         if is_active or (first.lemma_ in _MOVES and not is_passive(first)):
             return False
+    if last.lower_ == "as" and rest[:1].text.lower() in ("if", "though", "well", *_SUBJECTS):
+        return False
+    if "*" in pattern and _is_apart(match) and first.tag_ == "VBN" and _follows(first, "DT", "IN"):
+        return False  # "by trusted friends with"
     if pattern[-1] != "_":
         return True
     if len(pattern) == 3 and is_passive(first) and first.lemma_ in _MOVES:
@@ -180,11 +188,14 @@ def _takes_the_particle(match: Match) -> bool:
     is_transitive, is_apart = "*" in match.row.pattern, _is_apart(match)
     is_weak = last.lower_ not in ("up", "down", "out", "off")
     is_in_or_on = last.lower_ in ("in", "on")
-    if last.lower_ in ("about", "around", "over") and following and following[0].like_num:
-        return is_transitive and last.tag_ == "RP"  # "lies about 80 miles away"
+    is_how_many = any(t.like_num for t in following) or _PERIOD.match(last.doc[last.i + 1 :].text)
+    if last.lower_ in ("about", "around", "over") and is_how_many:
+        return is_transitive and not is_apart and last.tag_ == "RP"  # "lies about 80 miles away"
     has_a_clause = any(t.tag_.startswith(("W", "VBG", "VBN", "``")) for t in following)
     if has_a_clause and is_weak and last.tag_ == "IN" and (is_apart or last.lower_ == "in"):
         return first.lemma_ in _NEEDS_AN_OBJECT and not is_apart  # "brought changes in how"
+    if first.lemma_ in _GOES and last.lower_ in ("up", "down") and _opens_a_noun(last):
+        return bool(match.row.cues) and is_transitive  # "rode down the hill", "drove up prices"
     if last.tag_ != "IN":
         return not (is_apart and is_in_or_on and _opens_a_noun(last))
     if not _opens_a_noun(last):  # "the shop that he works in"
@@ -195,8 +206,8 @@ def _takes_the_particle(match: Match) -> bool:
     return is_free and not _DATE.fullmatch(following.text)
 
 
-def _follows(token: Token, tag: str) -> bool:
-    return token.i > 0 and token.nbor(-1).tag_ == tag
+def _follows(token: Token, *tags: str) -> bool:
+    return token.i > 0 and token.nbor(-1).tag_ in tags
 
 
 def _is_apart(match: Match) -> bool:

@@ -147,8 +147,8 @@ def _stands(match: Match) -> bool:
         return len(pattern) == 1 or not _modifies(match)
     if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
         return False
-    if last.lower_ == "by" and is_passive(first) and _opens_a_noun(last):  # "passed by the Senate"
-        return len(match.words) > 2 or last.i > first.i + 1
+    if is_passive(first) and len(match.words) == 2 and last.lower_ == "by" and _opens_a_noun(last):
+        return False  # "passed by the Senate"
     if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
         return not (following and following[0].tag_ in ("NN", "NNS"))  # "take action films"
     if pattern[-1] == "_" or last.lower_ in _PREPOSITIONS:
@@ -172,6 +172,8 @@ def _takes_the_preposition(match: Match) -> bool:
         return False
     if "*" in pattern and _is_apart(match) and first.tag_ == "VBN" and _follows(first, "DT", "IN"):
         return False  # "by trusted friends with"
+    if pattern[1:] == ("to",) and not match.row.cues:  # "serves to show", not "served to guests"
+        return any(t.tag_.startswith(("VB", "RB")) for t in rest[:1])
     if pattern[-1] != "_":
         return True
     if len(pattern) == 3 and is_passive(first) and first.lemma_ in _MOVES:

@@ -83,6 +83,8 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "The law brought changes in how we vote.",
         "The town lies about 80 miles away.",
         "The hunter had shot them.",
+        "Tea is served to guests.",
+        "The bill was passed by the council.",
         "It was a sign that said nothing.",
     ],
 )

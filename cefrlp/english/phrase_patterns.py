@@ -166,8 +166,7 @@ def _match(row: Row, first: Token, cited: str) -> Match | None:
                     continue
                 for tokens, words in rest(n + 1, at + length, part == "~"):
                     is_article = part == "~" and length and doc[at].lower_ in ("a", "an", "the")
-                    article = "an" if "".join(words).startswith((*"aeio",)) else "a"
-                    shown = ["the" if doc[at].lower_ == "the" else article] if is_article else []
+                    shown = ["the" if doc[at].lower_ == "the" else "a"] if is_article else []
                     yield tokens, shown + words
         elif at < len(doc):
             is_head = row.pos is Pos.NOUN and n == len(row.pattern) - 1
@@ -216,6 +215,8 @@ def _is_extra(token: Token, row: Row, n: int) -> bool:
     word, is_verb, last = plain(token), row.pos is Pos.VERB, row.pattern[n - 1]
     ahead = [t.tag_[:2] for t in token.doc[token.i + 1 : token.i + 4]]
     head = next((tag for tag in ahead if tag not in ("JJ", "RB")), "")
+    if word == ",":  # "day in, day out"
+        return not is_verb and (len(row.pattern) > 3 or last in ("oh", "well"))
     is_stress = bool(_STRESS.fullmatch(word)) and not token.tag_.startswith(("VB", "NN"))
     if is_verb and is_stress and (n == 1 or (token.tag_[:2] == "RB" and word[0] != "n")):
         return True
@@ -236,13 +237,19 @@ def gaps(tokens: Span, kind: str) -> Iterator[int]:
     for n, token in enumerate(tokens):
         is_participle = token.tag_ in ("VBG", "VBN") and n > 0
         is_part = token.tag_.startswith(_IN_AN_OBJECT if kind == "*" else _MODIFIERS)
-        is_link = n > 0 and token.lower_ in (("of", "and", "or") if kind == "*" else ("of",))
+        is_pair = kind == "*" and token.tag_ == "CC" and _is_surely_a_noun(tokens[n + 1 : n + 2])
+        is_link = n > 0 and (token.lower_ == "of" or is_pair)
         if not (is_part or is_participle or is_link):
             return
         is_open = token.lower_ in ("a", "an", "the", "my", "your", "our", "their", "its")
         is_open |= token.tag_ == "JJ" and n == 0  # "got drunk together"
         if kind == "~" or not (is_participle or is_link or is_open):  # "heard her calling out"
             yield n + 1
+
+
+def _is_surely_a_noun(tokens: Span) -> bool:
+    """Unlike "line" in "draw their pay and line up"."""
+    return any(token.tag_ in ("DT", "PRP$", "NNS", "NNP") for token in tokens)
 
 
 def _as_written(part: str, token: Token, in_any_form: bool) -> str:

@@ -47,8 +47,9 @@ _MOVES = _GOES | {
 _NEEDS_AN_OBJECT = frozenset(
     {"put", "take", "bring", "hand", "turn", "switch", "try", "fill", "throw", "plug",
      "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let",
-     "rake", "reel", "pile", "tack"}
+     "draw", "rake", "reel", "pile", "tack"}
 )  # fmt: skip
+_ALSO_PLACED = ("be", "turn", "lie", "sit", "stand", "fuss", "swing", "wrap")  # "sat around a fire"
 _PREPOSITIONS = ("to", "into", "from", "with", "of", "as", "at", "for", "against", "before")
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
 _CUE, _ONLY_CUE = 0.7, 0.79  # the strength that picks a meaning, and that alone makes a phrase
@@ -75,10 +76,8 @@ def phrases_in(doc: Doc) -> list[Phrase]:
     """From left to right, the longest at each word. No word is in two."""
     found, taken = [], set[int]()
     for token in doc:
-        if token.i in taken or (token.tag_.startswith("NNP") and is_name(token)):
-            continue
-        phrase = _listed(token) or _of_wordnet(token)
-        if not phrase or (phrase.pos is Pos.VERB and _gives_way(phrase)):
+        phrase = None if token.i in taken else _listed(token) or _of_wordnet(token)
+        if not phrase or _is_a_name(phrase) or (phrase.pos is Pos.VERB and _gives_way(phrase)):
             continue
         if taken.isdisjoint(own := {part.i for part in phrase.tokens}):
             found.append(phrase)
@@ -86,12 +85,19 @@ def phrases_in(doc: Doc) -> list[Phrase]:
     return found
 
 
+def _is_a_name(phrase: Phrase) -> bool:
+    """Unlike an idiom that only begins with a name, as "Achilles heel" does."""
+    first, last = phrase.tokens[0], phrase.tokens[-1]
+    is_idiom = last.is_lower and last.tag_ not in ("IN", "TO", "RP") and phrase.pos is not Pos.VERB
+    return first.tag_.startswith("NNP") and not is_idiom and is_name(first)
+
+
 def _gives_way(verb: Phrase) -> bool:
     """Whether its last words begin a longer idiom: "came out of the blue"."""
     return any(
         other.pos is not Pos.VERB
         and other.tokens[-1].i > verb.tokens[-1].i
-        and len(other.tokens) >= max(3, len(verb.tokens))
+        and len(other.tokens) > max(2, len(verb.tokens))
         for other in filter(None, map(_listed, verb.tokens[1:]))
     )
 
@@ -107,7 +113,7 @@ def _listed(token: Token) -> Phrase | None:
     if not fitting:
         return None
     row, tokens, words = max(fitting, key=lambda match: _rank(match, cued[match]))
-    lemma = " ".join(words)
+    lemma = re.sub(r"\ba(?= (?!one|eu)[aeio])", "an", " ".join(words))
     between = token.doc[token.i : tokens[-1].i]
     if "~" in row.pattern and any(t.lower_ == "of" and t not in tokens for t in between):
         tokens = tokens[:1]  # "meet half of the running costs"
@@ -203,8 +209,11 @@ def _takes_the_particle(match: Match) -> bool:
     if not _opens_a_noun(last):  # "the shop that he works in"
         is_stranded = is_transitive and is_weak and not (is_apart or is_passive(first))
         return not is_stranded or first.lemma_ in _NEEDS_AN_OBJECT
+    if "around" in match.row.pattern[-1].split("/") and is_transitive == is_apart:
+        return first.lemma_ not in (*_MOVES, *_ALSO_PLACED)  # "wandered about the town"
     is_free = is_transitive and last.i == first.i + 1 and not is_passive(first)
-    is_free &= not is_weak or first.lemma_ in _NEEDS_AN_OBJECT
+    is_cued = bool(match.row.cues) and not is_in_or_on
+    is_free &= not is_weak or is_cued or first.lemma_ in _NEEDS_AN_OBJECT
     return is_free and not _DATE.fullmatch(following.text)
 
 

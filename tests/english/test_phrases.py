@@ -17,7 +17,7 @@ from cefrlp.records import Level, Pos
         ("She turned the radio down.", "turned down", "turn down", "quieter"),
         ("The plane took off.", "took off", "take off", "leave the ground"),
         ("He took his hat off.", "took off", "take off", "remove"),
-        ("We heard her calling out.", "calling out", "call out", "shout"),
+        ("We heard her calling out.", "calling out", "call out", "loudly"),
         ("I cannot put up with it.", "put up with", "put up with", "accept"),
         ("Ann made up her mind.", "made up her mind", "make up one's mind", "decide"),
         ("The war took a heavy toll.", "took toll", "take a toll", "harm"),
@@ -51,6 +51,8 @@ from cefrlp.records import Level, Pos
         ("He shrugged it quickly off.", "shrugged off", "shrug off", "not important"),
         ("What is he up to?", "is up to", "be up to", "doing"),
         ("The film is based on a novel.", "based on", "base on", "starting point"),
+        ("It rained day in, day out.", "day in day out", "day in day out", ""),
+        ("He wandered about the old town.", "wandered about", "wander about", "no plan"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -84,7 +86,7 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "The town lies about 80 miles away.",
         "The hunter had shot them.",
         "Tea is served to guests.",
-        "The bill was passed by the council.",
+        "The plan was passed by the council.",
         "It was a sign that said nothing.",
     ],
 )

@@ -1,8 +1,9 @@
 """Phrasal verbs, idioms and linking words in a tagged sentence, also where their words are apart.
 
 A row that has cues fits only near one of them, and then comes before the others. The cue ">of" must
-come next, and "<a" just before; ">." and "<." are the ends of a clause. A row at A1 or A2 may be
-there only to say that a use is literal.
+come next, and "<a" just before; ">." and "<." are the ends of a clause. The cues "=idea",
+"=person" and "=thing" tell what kind of noun its object is. A row at A1 or A2 may be there only to
+say that a use is literal.
 WordNet supplies the phrasal verbs and idioms that the tables lack.
 """
 
@@ -10,7 +11,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, takewhile
 from typing import TYPE_CHECKING
 
 from cefrlp.english import wordnet
@@ -54,6 +55,13 @@ _PREPOSITIONS = ("to", "into", "from", "with", "of", "as", "at", "for", "against
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
 _CUE, _ONLY_CUE = 0.7, 0.79  # the strength that picks a meaning, and that alone makes a phrase
 _SUBJECTS = ("i", "he", "she", "we", "they")
+_KINDS = {
+    "=idea": ("act", "attribute", "cognition", "communication", "event", "feeling", "motive",
+              "phenomenon", "possession", "process", "relation", "state"),
+    "=person": ("person",),
+    "=thing": ("artifact", "body", "food", "object", "plant", "substance"),
+}  # fmt: skip
+_MOSTLY = 0.75  # of a noun's uses
 _EVERYDAY = 10  # uses in SemCor
 _OPENS_A_CLAUSE = re.compile(r"\W*|and|but|or|yet|so")
 
@@ -140,7 +148,25 @@ def _cued(match: Match) -> float:
     before = plain(first.nbor(-1)) if first.i else ""
     if f"<{before}" in cues or ("<." in cues and _OPENS_A_CLAUSE.fullmatch(before)):
         return 1
-    return cue_strength(match.tokens, [cue for cue in cues if not cue.startswith("<")])
+    words = [cue for cue in cues if not cue.startswith(("<", "="))]
+    has_kind = any(cue[0] == "=" for cue in cues) and _kind_of_object(match) in cues
+    return max(cue_strength(match.tokens, words), _ONLY_CUE * has_kind)
+
+
+def _kind_of_object(match: Match) -> str:
+    """As a cue. One falls into despair in another sense than into a river."""
+    first, last = match.tokens[0], match.tokens[-1]
+    is_inside = _is_apart(match) and match.row.pattern[-1] != "_"
+    words = first.doc[(first if is_inside else last).i + 1 :][:GAP]
+    words = words[: max(gaps(words, "*"))]
+    noun = list(takewhile(lambda token: token.tag_ not in ("IN", "CC", "RP"), words))
+    if noun and noun[-1].lower_ in ("me", "you", "him", "her", "us"):
+        return "=person"
+    if not (heads := [token for token in noun if token.tag_ in ("NN", "NNS")]):
+        return ""
+    fields = wordnet.entry(heads[-1].lemma_.lower(), Pos.NOUN).fields
+    shares = {kind: sum(fields.get(f"noun.{f}", 0) for f in own) for kind, own in _KINDS.items()}
+    return next((kind for kind, share in shares.items() if share >= _MOSTLY), "")
 
 
 def _stands(match: Match) -> bool:

@@ -53,6 +53,7 @@ from cefrlp.records import Level, Pos
         ("The film is based on a novel.", "based on", "base on", "starting point"),
         ("It rained day in, day out.", "day in day out", "day in day out", ""),
         ("He wandered about the old town.", "wandered about", "wander about", "no plan"),
+        ("The city fell into confusion.", "fell into", "fall into", "state"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -87,6 +88,7 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "The hunter had shot them.",
         "Tea is served to guests.",
         "The plan was passed by the council.",
+        "The coin fell into the soup.",
         "It was a sign that said nothing.",
     ],
 )

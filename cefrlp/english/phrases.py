@@ -156,6 +156,8 @@ def _cued(match: Match) -> float:
 def _kind_of_object(match: Match) -> str:
     """As a cue. One falls into despair in another sense than into a river."""
     first, last = match.tokens[0], match.tokens[-1]
+    if is_passive(first) and match.row.pattern[-1] != "_":
+        return ""
     is_inside = _is_apart(match) and match.row.pattern[-1] != "_"
     words = first.doc[(first if is_inside else last).i + 1 :][:GAP]
     words = words[: max(gaps(words, "*"))]

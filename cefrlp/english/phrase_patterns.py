@@ -81,8 +81,8 @@ def matches_at(token: Token) -> list[Match]:
         subject, preposition = _subject_of_passive(token), _fronted(token)
         for row in rows(verb, True):
             matches.append(_match(row, token, verb))
-            matches.append(subject and _as_a_passive(row, token, verb, subject))
-            matches.append(preposition and _as_a_relative(row, token, verb, preposition))
+            matches.append(_as_a_passive(row, token, verb, subject) if subject else None)
+            matches.append(_as_a_relative(row, token, verb, preposition) if preposition else None)
     return [match for match in matches if match]
 
 
@@ -170,6 +170,7 @@ def _match(row: Row, first: Token, cited: str) -> Match | None:
                     yield tokens, shown + words
         elif at < len(doc):
             is_head = row.pos is Pos.NOUN and n == len(row.pattern) - 1
+            is_head |= row.pattern[n - 1] == "one's" and _is_of_several(doc[at - 1])
             if part == "one's":
                 word, length = part, _owner(doc[at : at + GAP], row, n)
             elif part in ("a", "an") and row.pos is Pos.VERB and _AMOUNT.fullmatch(doc[at].lower_):
@@ -196,6 +197,11 @@ def _is_a_clause(noun: Span, verb: Token) -> bool:
     is_helped = tags[:1] == ["VB"] and (verb.lemma_ in ("be", "have") or len(tags) == 1)
     has_two = any(t.tag_ in ("DT", "PRP$") and t.nbor(-1).tag_[:2] == "NN" for t in noun[1:])
     return is_helped or has_two
+
+
+def _is_of_several(owner: Token) -> bool:
+    """Each has their own: "made up their minds", "broke the boys' hearts"."""
+    return plain(owner) in ("their", "our", "your", "'")
 
 
 def _owner(tokens: Span, row: Row, n: int) -> int:

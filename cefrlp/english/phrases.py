@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 _TIME = re.compile("every|each|last|next|today|tonight|tomorrow|yesterday|all")
-_PERIOD = re.compile(r"(?:\S+ ){0,3}(?:second|minute|hour|day|week|month|year|while|mile)s?\b")
+_PERIOD = re.compile(
+    r"(?:\S+ ){0,3}(?:second|minute|hour|day|week|month|year|while|moment|mile)s?\b"
+)
 _DATE = re.compile(r"\d{4}|\w+(?:uary|ber|day)|March|April|May|June|July|August")
 _GOAL = re.compile("to|into|onto|towards?|through|from|here|there|across|along")
 _GOES = frozenset(
@@ -212,6 +214,8 @@ def _takes_the_preposition(match: Match) -> bool:
         return True
     if len(pattern) == 3 and is_passive(first) and first.lemma_ in _MOVES:
         return False
+    if _is_a_particle(last) and rest[:1].text in ("to", "here", "there"):  # "went over to them"
+        return False
     is_how_long = last.lower_ == "for" and _PERIOD.match(rest.text)
     is_when = last.lower_ in ("in", "on") and _DATE.fullmatch(rest[:1].text)
     return not (is_how_long or is_when or (last.tag_ == "TO" and rest and rest[0].tag_ == "VB"))
@@ -274,6 +278,8 @@ def _is_a_direction(verb: Token, particle: Token) -> bool:
         return False
     if (particle.lower_, following[0].lower_) == ("out", "of"):
         return True
+    if following[0].lower_ in ("here", "there") and particle.tag_ == "RB":  # "freezing up there"
+        return True
     is_a_goal = _GOAL.fullmatch(following[0].lower_) and following[-1].tag_[:2] != "VB"
     return bool(is_a_goal) and verb.lemma_ in _MOVES and particle.lower_ != "on"
 
@@ -309,7 +315,8 @@ def _of_wordnet(token: Token) -> Phrase | None:
         if (end.tag_ == "RP" or DIRECTION.fullmatch(end.lower_)) and token.lemma_ != "be":
             is_how_far = following[0].tag_ == "CD"  # "lives two doors down"
             runs += [(end,)] * (not (is_how_far or _is_a_direction(token, end)))
-    for first, run in product(as_a_verb(token), runs):
+    listed = {match.tokens[-1] for match in matches_at(token)} if runs else ()
+    for first, run in product(as_a_verb(token), (run for run in runs if run[-1] not in listed)):
         lemma = " ".join([first, *map(plain, run)])
         if sense := next(iter(wordnet.entry(lemma, Pos.VERB).senses), None):
             # One that is very common, or means what its verb alone does, is learned early.

@@ -53,7 +53,8 @@ from cefrlp.records import Level, Pos
         ("The film is based on a novel.", "based on", "base on", "starting point"),
         ("It rained day in, day out.", "day in day out", "day in day out", ""),
         ("He wandered about the old town.", "wandered about", "wander about", "no plan"),
-        ("The city fell into confusion.", "fell into", "fall into", "state"),
+        ("She arrived at a new opinion.", "arrived at", "arrive at", "thinking"),
+        ("They made up their minds.", "made up their minds", "make up one's mind", "decide"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -88,7 +89,7 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "The hunter had shot them.",
         "Tea is served to guests.",
         "The plan was passed by the council.",
-        "The coin fell into the soup.",
+        "She arrived at the hotel.",
         "It was a sign that said nothing.",
     ],
 )

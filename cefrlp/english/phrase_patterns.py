@@ -276,7 +276,7 @@ def _forms(word: str, with_lemmas: bool) -> frozenset[str]:
 def is_passive(verb: Token) -> bool:
     before = verb.doc[max(0, verb.i - 3) : verb.i]
     helper = next((t.lemma_ for t in reversed(before) if t.lemma_ in ("have", "be", "get")), "")
-    return verb.tag_ == "VBN" and helper != "have"
+    return verb.tag_ == "VBN" and helper != "have" and verb.lemma_ not in ("be", "come", "go")
 
 
 def plain(token: Token) -> str:

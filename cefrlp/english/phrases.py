@@ -29,6 +29,7 @@ from cefrlp.english.phrase_patterns import (
     matches_at,
     plain,
 )
+from cefrlp.english.spelling import folded
 from cefrlp.records import Level, Pos
 
 if TYPE_CHECKING:
@@ -150,21 +151,28 @@ def _cued(match: Match) -> float:
     before = plain(first.nbor(-1)) if first.i else ""
     if f"<{before}" in cues or ("<." in cues and _OPENS_A_CLAUSE.fullmatch(before)):
         return 1
-    words = [cue for cue in cues if not cue.startswith(("<", "="))]
+    words = [cue for cue in cues if not cue.startswith(("<", "=", ">."))]
+    spelled = set(map(folded, words))
+    words += [t.lemma_ for t in first.doc if words and folded(t.lemma_) in spelled]  # "rumour"
     has_kind = any(cue[0] == "=" for cue in cues) and _kind_of_object(match) in cues
-    return max(cue_strength(match.tokens, words), _ONLY_CUE * has_kind)
+    has_end = ">." in cues and cue_strength(match.tokens, [">."]) > 0
+    return max(cue_strength(match.tokens, words), _ONLY_CUE * (has_kind or has_end))
 
 
 def _kind_of_object(match: Match) -> str:
     """As a cue. One falls into despair in another sense than into a river."""
     first, last = match.tokens[0], match.tokens[-1]
-    if is_passive(first) and match.row.pattern[-1] != "_":
-        return ""
-    is_inside = _is_apart(match) and match.row.pattern[-1] != "_"
-    words = first.doc[(first if is_inside else last).i + 1 :][:GAP]
-    words = words[: max(gaps(words, "*"))]
-    noun = list(takewhile(lambda token: token.tag_ not in ("IN", "CC", "RP"), words))
-    if noun and noun[-1].lower_ in ("me", "you", "him", "her", "us"):
+    is_particle = match.row.pattern[-1] != "_"
+    if is_particle and is_passive(first):
+        before = [
+            t for t in first.doc[: first.i] if not t.tag_.startswith(("VB", "MD", "RB", "TO"))
+        ]
+        noun = before[-1:]
+    else:
+        words = first.doc[(first if is_particle and _is_apart(match) else last).i + 1 :][:GAP]
+        words = words[: max(gaps(words, "*"))]
+        noun = list(takewhile(lambda token: token.tag_ not in ("IN", "CC", "RP"), words))
+    if noun and noun[-1].lower_ in ("me", "you", "him", "her", "us", "i", "he", "she", "we"):
         return "=person"
     if not (heads := [token for token in noun if token.tag_ in ("NN", "NNS")]):
         return ""

@@ -55,6 +55,7 @@ from cefrlp.records import Level, Pos
         ("He wandered about the old town.", "wandered about", "wander about", "no plan"),
         ("She arrived at a new opinion.", "arrived at", "arrive at", "thinking"),
         ("They made up their minds.", "made up their minds", "make up one's mind", "decide"),
+        ("At last the fire was out.", "was out", "be out", "burning"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )

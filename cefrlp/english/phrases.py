@@ -42,8 +42,9 @@ _PERIOD = re.compile(
 _DATE = re.compile(r"\d{4}|\w+(?:uary|ber|day)|March|April|May|June|July|August")
 _GOAL = re.compile("to|into|onto|towards?|through|from|here|there|across|along")
 _GOES = frozenset(
-    {"go", "come", "walk", "run", "move", "drive", "fall", "jump", "climb", "fly", "ride"}
-)
+    {"go", "come", "walk", "run", "move", "drive", "fall", "jump", "climb", "fly", "ride",
+     "hurry", "rush", "march", "bound"}
+)  # fmt: skip
 _MOVES = _GOES | {
     "look", "get", "bring", "take", "put", "pull", "push", "send", "throw", "step", "lead", "draw"
 }  # fmt: skip
@@ -53,10 +54,11 @@ _NEEDS_AN_OBJECT = frozenset(
      "usher", "rein", "phase", "swear", "trade", "factor", "pass", "mull", "carry", "win", "let",
      "draw", "rake", "reel", "pile", "tack"}
 )  # fmt: skip
-_ALSO_PLACED = ("be", "turn", "lie", "sit", "stand", "fuss", "swing", "wrap")  # "sat around a fire"
+# After these, "around" or "about" before a noun is one too: "sat around a fire".
+_ALSO_PLACED = ("be", "turn", "lie", "sit", "stand", "fuss", "feel", "swing", "wrap")
 _PREPOSITIONS = ("to", "into", "from", "with", "of", "as", "at", "for", "against", "before")
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
-_CUE, _ONLY_CUE = 0.7, 0.79  # the strength that picks a meaning, and that alone makes a phrase
+_CUE, _ONLY_CUE = 0.74, 0.81  # the strength that picks a meaning, and that alone makes a phrase
 _SUBJECTS = ("i", "he", "she", "we", "they")
 _KINDS = {
     "=idea": ("act", "attribute", "cognition", "communication", "event", "feeling", "motive",
@@ -191,6 +193,8 @@ def _stands(match: Match) -> bool:
         return len(pattern) == 1 or not _modifies(match)
     if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
         return False
+    if first.lemma_ in _GOES and pattern[1:2] == ("*",) and not _has_its_object(match):
+        return False  # "he drove away"
     if is_passive(first) and len(match.words) == 2 and last.lower_ == "by" and _opens_a_noun(last):
         return False  # "passed by the Senate"
     if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
@@ -224,6 +228,8 @@ def _takes_the_preposition(match: Match) -> bool:
         return False
     if _is_a_particle(last) and rest[:1].text in ("to", "here", "there"):  # "went over to them"
         return False
+    if last.lower_ in ("after", "before") and any(t.tag_ in ("VBD", "VBZ") for t in rest[1:4]):
+        return False  # "went after the ship left"
     is_how_long = last.lower_ == "for" and _PERIOD.match(rest.text)
     is_when = last.lower_ in ("in", "on") and _DATE.fullmatch(rest[:1].text)
     return not (is_how_long or is_when or (last.tag_ == "TO" and rest and rest[0].tag_ == "VB"))
@@ -236,7 +242,8 @@ def _takes_the_particle(match: Match) -> bool:
     is_transitive, is_apart = "*" in match.row.pattern, _is_apart(match)
     is_weak = last.lower_ not in ("up", "down", "out", "off")
     is_in_or_on = last.lower_ in ("in", "on")
-    is_how_many = any(t.like_num for t in following) or _PERIOD.match(last.doc[last.i + 1 :].text)
+    is_how_many = any(t.like_num or t.lower_ in ("half", "twice") for t in following)
+    is_how_many = is_how_many or _PERIOD.match(last.doc[last.i + 1 :].text)
     if last.lower_ in ("about", "around", "over") and is_how_many:
         return is_transitive and not is_apart and last.tag_ == "RP"  # "lies about 80 miles away"
     has_a_clause = any(t.tag_.startswith(("W", "VBG", "VBN", "``")) for t in following)

@@ -91,6 +91,8 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "Tea is served to guests.",
         "The plan was passed by the council.",
         "She arrived at the hotel.",
+        "Her hair fell to her waist.",
+        "We went after the shop closed.",
         "It was a sign that said nothing.",
     ],
 )

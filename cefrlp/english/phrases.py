@@ -151,7 +151,8 @@ def _rank(match: Match, cue: float) -> tuple[float, ...]:
 def _cued(match: Match) -> float:
     first, cues = match.tokens[0], match.row.cues
     before = plain(first.nbor(-1)) if first.i else ""
-    if f"<{before}" in cues or ("<." in cues and _OPENS_A_CLAUSE.fullmatch(before)):
+    is_first = _OPENS_A_CLAUSE.fullmatch(before) and first.tag_ != "VBD"  # not "and came on"
+    if f"<{before}" in cues or ("<." in cues and is_first):
         return 1
     words = [cue for cue in cues if not cue.startswith(("<", "=", ">."))]
     spelled = set(map(folded, words))
@@ -228,7 +229,8 @@ def _takes_the_preposition(match: Match) -> bool:
         return False
     if _is_a_particle(last) and rest[:1].text in ("to", "here", "there"):  # "went over to them"
         return False
-    if last.lower_ in ("after", "before") and any(t.tag_ in ("VBD", "VBZ") for t in rest[1:4]):
+    behind = next((t.tag_ for t in rest if not t.tag_.startswith(OPENS_A_NOUN)), "")
+    if last.lower_ in ("after", "before") and behind in ("VBD", "VBZ") and rest[0].tag_ != behind:
         return False  # "went after the ship left"
     is_how_long = last.lower_ == "for" and _PERIOD.match(rest.text)
     is_when = last.lower_ in ("in", "on") and _DATE.fullmatch(rest[:1].text)

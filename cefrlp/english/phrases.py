@@ -56,6 +56,11 @@ _NEEDS_AN_OBJECT = frozenset(
 )  # fmt: skip
 # After these, "around" or "about" before a noun is one too: "sat around a fire".
 _ALSO_PLACED = ("be", "turn", "lie", "sit", "stand", "fuss", "feel", "swing", "wrap")
+# Other verbs have no object left in the passive: "is focused on art", but "was informed on art".
+_STATES = frozenset(
+    {"engage", "focus", "concentrate", "center", "centre", "head", "relate", "enrol", "enroll",
+     "perch", "adapt", "adjust", "brace", "lodge", "confine", "meet", "fixate"}
+)  # fmt: skip
 _PREPOSITIONS = ("to", "into", "from", "with", "of", "as", "at", "for", "against", "before")
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
 _CUE, _ONLY_CUE = 0.74, 0.81  # the strength that picks a meaning, and that alone makes a phrase
@@ -225,8 +230,10 @@ def _takes_the_preposition(match: Match) -> bool:
         return any(t.tag_.startswith(("VB", "RB")) for t in rest[:1])
     if pattern[-1] != "_":
         return True
-    if len(pattern) == 3 and is_passive(first) and first.lemma_ in _MOVES:
-        return False
+    if len(pattern) == 3 and is_passive(first) and first.lemma_ not in _STATES:
+        has_be = any(t.lemma_ == "be" for t in first.doc[max(0, first.i - 2) : first.i])
+        if (has_be and _opens_a_noun(last)) or first.lemma_ in _MOVES:
+            return False
     if _is_a_particle(last) and rest[:1].text in ("to", "here", "there"):  # "went over to them"
         return False
     behind = next((t.tag_ for t in rest if not t.tag_.startswith(OPENS_A_NOUN)), "")

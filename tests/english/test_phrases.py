@@ -93,6 +93,7 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "She arrived at the hotel.",
         "Her hair fell to her waist.",
         "We went after the shop closed.",
+        "The lane was bordered on both sides.",
         "It was a sign that said nothing.",
     ],
 )

@@ -22,7 +22,6 @@ OF_A_PAIR = (
     *("in_gloss", "glossed_by", "gloss_overlap", "same_field"),
 )
 _NEGATIVE = ("un", "in", "im", "il", "ir", "dis", "non", "non-", "anti", "mis")
-_RAREST_STORED = 1.5  # on the Zipf scale; a rarer word's own features are found when they are asked
 _COLUMN = {pos: n for n, pos in enumerate(Pos)}
 
 _Ids = NDArray[np.int64]
@@ -149,13 +148,12 @@ def load_entries() -> Entries:
 def _build() -> Arrays:
     named = ((word, pos) for pos in Pos for word in sorted(wordnet.lemma_names(pos)))
     shares = {entry: own for entry in named if (own := wordnet.sense_shares(*entry))}
-    every = [synsets.Synset(n) for n in range(1 + max(map(max, shares.values())))]
+    every = list(synsets.every_synset())
     terms = [wordnet.terms_of(synset) for synset in every]
     words = Keys.ordered({term for own in terms for term in own})
     numbers = {word: n for n, word in enumerate(words)}
 
-    frequencies = np.array([zipf(word) for word in words], np.float32)
-    rarity = (6 - frequencies).clip(0, 2.5)
+    rarity = (6 - np.array([zipf(word) for word in words], np.float32)).clip(0, 2.5)
 
     arrays = _Table.arrays("senses", [{}, *(dict(sorted(own.items())) for own in shares.values())])
     owners, senses, weights = _Table(arrays, "senses").of(np.arange(len(shares) + 1))
@@ -170,8 +168,7 @@ def _build() -> Arrays:
     features = np.full((len(shares) + 1, len(OF_A_WORD)), np.nan, np.float32)
     for n, (word, pos) in enumerate(shares, 1):
         entries[numbers[word], _COLUMN[pos]] = n
-        if " " not in word and frequencies[numbers[word]] >= _RAREST_STORED:
-            features[n] = _word_features(word, pos)
+        features[n] = _word_features(word, pos)
     fields = np.unique([synset.lexname() for synset in every], return_inverse=True)[1]
     return {
         **arrays,

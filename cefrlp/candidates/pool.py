@@ -62,7 +62,8 @@ def pool(lemma: str, pos: Pos) -> set[str]:
     synsets = (synset for synsets in wordnet.related(lemma, pos).values() for synset in synsets)
     words = {word for synset in synsets for word in wordnet.words_of(synset)}
     words.update(load_moby().listed(lemma), load_moby().near(lemma, _COMPANY))
-    words.update(wordnet.entry(lemma, pos).gloss, vectors.load_vectors().near(lemma, _NEAREST))
+    words.update(*map(wordnet.terms_of, wordnet.entry(lemma, pos).senses))
+    words.update(vectors.load_vectors().near(lemma, _NEAREST))
     if pos is Pos.ADVERB and (adjective := adjective_of(lemma)):
         for word in pool(adjective, Pos.ADJECTIVE):
             words.update(_adverbs().get(word, ()))

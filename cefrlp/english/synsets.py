@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ from cefrlp.resources.indexes import Arrays, Lookup, Strings, load_index
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _KEY_LETTERS = dict(zip("12345", "nvara", strict=True))
 _POS = {"n": Pos.NOUN, "v": Pos.VERB, "a": Pos.ADJECTIVE, "r": Pos.ADVERB}
+_COLUMN = {pos: n for n, pos in enumerate(Pos)}
+_UNKNOWN = (0,) * 2 * len(Pos)
 # The pointers that are kept: those between whole synsets, and those between two of their words.
 _BETWEEN_SYNSETS, _BETWEEN_WORDS = ("@", "~", "&", "^", "$", ";u", ";c"), ("+", "!")
 _POSITION = re.compile(r"\([a-z]+\)$")  # as in "galore(ip)"
@@ -26,7 +28,7 @@ class _Record(NamedTuple):
     pos: str
     lexname: str
     words: tuple[str, ...]
-    pointers: dict[str, list[Synset]]
+    pointers: str
     gloss: str
 
 
@@ -80,19 +82,28 @@ class Synset(int):
         return self._linked("!")
 
     def _linked(self, pointer: str) -> list[Synset]:
-        return _record(self).pointers.get(pointer, [])
+        return _pointers(self).get(pointer, [])
 
 
 @cache
 def lemma_names(pos: Pos) -> frozenset[str]:
     """In lower case, with spaces between the words of a phrase."""
-    return frozenset(_index().names[list(Pos).index(pos)].split("\n"))
+    return frozenset(_index().names[_COLUMN[pos]].split("\n"))
 
 
-def senses(word: str, pos: Pos) -> list[tuple[Synset, int]]:
-    """A word's senses in WordNet's order, each with how often it is tagged in SemCor."""
-    numbers = list(map(int, (_index().senses.get(f"{pos} {word}") or "").split()))
-    return list(zip(map(Synset, numbers[::2]), numbers[1::2], strict=True))
+def every_synset() -> Iterator[Synset]:
+    return map(Synset, range(len(_index().synsets)))
+
+
+def senses(word: str, pos: Pos, *, names: bool = True) -> list[tuple[Synset, int]]:
+    """A word's senses in WordNet's order, each with how often it is tagged in SemCor.
+
+    `names` are those in which WordNet spells it with a capital.
+    """
+    if not (found := _index().senses.get(f"{pos} {word}")):
+        return []
+    listed = map(str.split, found.split(","))
+    return [(Synset(n), int(count)) for n, count, *is_name in listed if names or not is_name]
 
 
 def sense_keys(word: str, pos: Pos) -> list[str]:
@@ -107,22 +118,40 @@ def lemma_of_key(sense_key: str) -> tuple[str, Pos]:
 
 
 def is_listed(word: str, pos: Pos) -> bool:
-    return _index().senses.get(f"{pos} {word}") is not None
+    return bool(_counts(word)[len(_COLUMN) + _COLUMN[pos]])
 
 
 def tagged_count(word: str, pos: Pos) -> int:
     """How often the lemma is tagged in SemCor as this part of speech."""
-    return int(_index().counts.get(f"{pos} {word}") or 0)
+    return _counts(word)[_COLUMN[pos]]
+
+
+def pos_share(word: str, pos: Pos) -> float:
+    """How much of the word's use is as this part of speech. Being listed counts as one use."""
+    counts = _counts(word)
+    return sum(counts[_COLUMN[pos] :: len(_COLUMN)]) / (sum(counts) or 1)
+
+
+@lru_cache(maxsize=2**17)
+def _counts(word: str) -> tuple[int, ...]:
+    """Its tagged uses as each part of speech, and then whether it is listed as each."""
+    found = _index().counts.get(word)
+    return tuple(map(int, found.split())) if found else _UNKNOWN
 
 
 @cache
 def _record(synset: Synset) -> _Record:
     pos, lexname, words, pointers, gloss = _index().synsets[synset].split("\t")
+    return _Record(pos, lexname, tuple(words.split("|")), pointers, gloss)
+
+
+@cache
+def _pointers(synset: Synset) -> dict[str, list[Synset]]:
     linked: dict[str, list[Synset]] = {}
-    fields = pointers.split()
+    fields = _record(synset).pointers.split()
     for pointer, number in zip(fields[::2], fields[1::2], strict=True):
         linked.setdefault(pointer, []).append(Synset(number))
-    return _Record(pos, lexname, tuple(words.split("|")), linked, gloss)
+    return linked
 
 
 class _Index(NamedTuple):
@@ -155,6 +184,7 @@ def _build(folder: Path) -> Arrays:
     }
     numbers = {offset: n for n, offset in enumerate(lines)}
     lexnames = [line.split()[1] for line in _lines(folder / "lexnames")]
+    packed = [_packed(line, numbers, lexnames) for line in lines.values()]
     by_key, by_lemma = {}, Counter[str]()
     for key, _, count in map(str.split, _lines(folder / "cntlist.rev")):
         by_key[key] = count
@@ -162,17 +192,23 @@ def _build(folder: Path) -> Arrays:
     ranked = defaultdict(list)
     for key, offset, rank, _ in map(str.split, _lines(folder / "index.sense")):
         lemma, letter = _lemma_of_key(key)
-        sense = f"{numbers[letter + offset]} {by_key.get(key, 0)}"
+        is_name = lemma[2:] not in packed[n := numbers[letter + offset]].split("\t")[2].split("|")
+        sense = f"{n} {by_key.get(key, 0)}{' name' * is_name}"
         ranked[lemma].append((int(rank), sense, key.partition("%")[2]))
-    listed = {lemma: " ".join(s[1] for s in sorted(found)) for lemma, found in ranked.items()}
+    listed = {lemma: ",".join(s[1] for s in sorted(found)) for lemma, found in ranked.items()}
     keys = {lemma: " ".join(s[2] for s in sorted(found)) for lemma, found in ranked.items()}
     names = ("\n".join(key[2:] for key in ranked if key[0] == pos.value) for pos in Pos)
+    counts = {}
+    for word in {lemma[2:] for lemma in (*ranked, *by_lemma)}:
+        own = [f"{pos} {word}" for pos in _COLUMN]
+        row = [by_lemma[lemma] for lemma in own] + [int(lemma in ranked) for lemma in own]
+        counts[word] = " ".join(map(str, row))
     return (
-        Strings.arrays("synsets", (_packed(line, numbers, lexnames) for line in lines.values()))
+        Strings.arrays("synsets", packed)
         | Strings.arrays("names", names)
         | Lookup.arrays("senses", listed)
         | Lookup.arrays("keys", keys)
-        | Lookup.arrays("counts", {lemma: str(count) for lemma, count in by_lemma.items()})
+        | Lookup.arrays("counts", counts)
     )
 
 

@@ -10,6 +10,7 @@ from cefrlp.english import synsets
 from cefrlp.english.lemmas import possible_lemmas
 from cefrlp.english.synsets import Synset as Synset
 from cefrlp.english.synsets import lemma_names as lemma_names
+from cefrlp.english.synsets import pos_share as pos_share
 from cefrlp.english.synsets import tagged_count as tagged_count
 from cefrlp.records import Pos
 
@@ -22,34 +23,21 @@ _MOST_SIBLINGS = 60
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A word's senses, the words of their definitions, and their fields, each with its share."""
+    """A word's senses and their fields, each with its share."""
 
     senses: dict[Synset, float]
-    gloss: dict[str, float]
     fields: dict[str, float]
 
 
 @cache
 def has(word: str, pos: Pos) -> bool:
     """Whether it is a word of this part of speech, and not only a name."""
-    return any(word in synset.words() for synset, _ in synsets.senses(word, pos))
-
-
-def pos_share(word: str, pos: Pos) -> float:
-    """How much of the word's use is as this part of speech."""
-    return _pos_shares(word)[pos]
-
-
-@cache
-def _pos_shares(word: str) -> dict[Pos, float]:
-    counts = {pos: tagged_count(word, pos) + synsets.is_listed(word, pos) for pos in Pos}
-    total = sum(counts.values()) or 1
-    return {pos: count / total for pos, count in counts.items()}
+    return bool(synsets.senses(word, pos, names=False))
 
 
 def sense_shares(word: str, pos: Pos) -> dict[Synset, float]:
     """Senses that WordNet spells with a capital are names, and are left out."""
-    found = (sense for sense in synsets.senses(word, pos) if word in sense[0].words())
+    found = synsets.senses(word, pos, names=False)
     weights = {synset: count**0.7 + 1 / rank for rank, (synset, count) in enumerate(found, 1)}
     total = sum(weights.values())
     return {synset: weight / total for synset, weight in weights.items()}
@@ -58,12 +46,10 @@ def sense_shares(word: str, pos: Pos) -> dict[Synset, float]:
 @cache
 def entry(word: str, pos: Pos) -> Entry:
     senses = sense_shares(word, pos)
-    gloss, fields = defaultdict[str, float](float), defaultdict[str, float](float)
+    fields = defaultdict[str, float](float)
     for synset, share in senses.items():
         fields[synset.lexname()] += share
-        for term in terms_of(synset):
-            gloss[term] += share
-    return Entry(senses, dict(gloss), dict(fields))
+    return Entry(senses, dict(fields))
 
 
 def topic_share(word: str, pos: Pos) -> float:

@@ -22,6 +22,7 @@ from cefrlp.english.moby import Floats
 from cefrlp.model.encoder import combiner
 from cefrlp.model.encoder.combiner import FEATURES, QUICK_FEATURES
 from cefrlp.model.encoder.reader import BATCH
+from cefrlp.model.encoder.signals import OF_ROBERTA
 from cefrlp.model.training.scorers import Examples, Plan, fit_scorer
 from cefrlp.records import Candidate, Target
 from cefrlp.scoring.gap import measure
@@ -47,7 +48,8 @@ _WORTH = (2, 4, 4, 1, 0.5, 1)
 _RANKED = ("share if listed", "written if listed")
 _BANDS = (0.03, 0.1, 0.2, 0.35, 0.5, 0.7)
 SHIPPED, TRIAL = Plan(networks=5, epochs=8), Plan(networks=2, epochs=8)
-_ABLATIONS = ("mpnet", "roberta|beyond_mask", "contrast|strong_contrast", "sense_")
+_ROBERTA = "|".join(OF_ROBERTA)
+_ABLATIONS = ("mpnet", _ROBERTA, "contrast|strong_contrast", "sense_")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -145,9 +147,10 @@ def validate(
 ) -> dict[str, Validation]:
     """Each dataset's figures, with every target scored by networks that never saw its lemma."""
     others = [[r for r in read if labelled.fold_of(r.lemma) != fold] for fold in range(FOLDS)]
-    quick, full = (
-        [fit(some, priors, plan, features, without) for some in others]
-        for features in (QUICK_FEATURES, FEATURES)
+    fewer = "|".join(filter(None, (without, _ROBERTA)))
+    quick, unlikely, full = (
+        [fit(some, priors, plan, *inputs) for some in others]
+        for inputs in ((QUICK_FEATURES, without), (FEATURES, fewer), (FEATURES, without))
     )
     found = {}
     for dataset in dict.fromkeys(each.dataset for each in read):
@@ -157,8 +160,9 @@ def validate(
             fold, rows = labelled.fold_of(each.lemma), each.rows(priors)
             ranks.append(full[fold].log_odds(rows[each.listed], "ranked").tolist())
             first = quick[fold].chances(rows[each.pooled, : len(QUICK_FEATURES)])
-            is_hopeless = first < combiner.HOPELESS
-            chances.append(np.where(is_hopeless, -first, full[fold].chances(rows[each.pooled])))
+            stages = [first < combiner.HOPELESS, first < combiner.LIKELY]
+            second, third = (it[fold].chances(rows[each.pooled]) for it in (unlikely, full))
+            chances.append(np.select(stages, [-first, second], third))
             held += (each.gold[each.pooled][np.argsort(-abs(chances[-1]))[:16]] > ACCEPTED).sum()
         accepted = np.concatenate([each.gold[each.pooled] >= ACCEPTED for each in own])
         bands = np.digitize(chance := abs(signed := np.concatenate(chances)), _BANDS)
@@ -213,6 +217,7 @@ def main() -> None:
     else:
         fit(read, priors, SHIPPED).save(combiner.WEIGHTS)
         fit(read, priors, SHIPPED, QUICK_FEATURES).save(combiner.QUICK_WEIGHTS)
+        fit(read, priors, SHIPPED, without=_ROBERTA).save(combiner.UNLIKELY_WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -30,13 +30,15 @@ def _load_spacy(exclude: frozenset[str]) -> Language:
         sys.modules["torch"] = None  # type: ignore[assignment]
     try:
         import spacy
+        from thinc.api import use_ops
     finally:
         if hide:
             del sys.modules["torch"]
 
     folder = fetch("spacy")
     try:
-        return spacy.load(folder, exclude=sorted(exclude))
+        with use_ops("numpy", use_blis=False):  # NumPy's products take half the time of its own
+            return spacy.load(folder, exclude=sorted(exclude))
     except (ValueError, EOFError) as error:
         problem = f"spaCy cannot load this ({error!s:.80}). Delete it, and run:"
         raise InputError(folder, f"{problem} cefrlp resources spacy") from None

@@ -2,13 +2,12 @@
 
 It is the default ranker, and the candidate generator's context model. For the generator, a second
 network goes first with the quick evidence alone, and hopeless candidates are read no further.
+Unlikely ones are read by MPNet alone, and weighed by a third.
 """
 
 import hashlib
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -26,13 +25,14 @@ from cefrlp.threads import in_batches
 from ..seen import RECORD, Seen
 from . import senses
 from .reader import BATCH, load_reader
-from .signals import DEEP, QUICK, Signals, key_of, load_masked_reader
+from .signals import DEEP, QUICK, Signals, key_of, load_masked_reader, only
 
 WEIGHTS = Path(__file__).with_name("combiner.safetensors")
 QUICK_WEIGHTS = WEIGHTS.with_name("quick.safetensors")
+UNLIKELY_WEIGHTS = WEIGHTS.with_name("unlikely.safetensors")
 QUICK_FEATURES = (*QUICK, *evidence.FEATURES, "thesaurus_log_odds")
 FEATURES = (*QUICK_FEATURES, *DEEP)
-HOPELESS = 0.015  # a chance by the quick evidence
+HOPELESS, LIKELY = 0.015, 0.1  # chances by the quick evidence
 
 
 class Combiner:
@@ -54,7 +54,7 @@ class Combiner:
 
     @cached_property
     def version(self) -> str:
-        files = (self._file, QUICK_WEIGHTS, thesaurus.WEIGHTS, senses.WEIGHTS)
+        files = (self._file, QUICK_WEIGHTS, UNLIKELY_WEIGHTS, thesaurus.WEIGHTS, senses.WEIGHTS)
         fitted = hashlib.sha256("".join(map(checksum, files)).encode()).hexdigest()[:12]
         return "+".join([*(reader.version for reader in self._readers), fitted])
 
@@ -91,18 +91,23 @@ class Context(Signals):
         self, targets: Sequence[Target], least: float = 0, most: int | None = None
     ) -> list[list[float]]:
         """Among the generator's candidates, which hold opposites and mere neighbours too."""
-        new = [_only(t, (key not in self._quick_rows for key in _keys(t))) for t in targets]
+        new = [only(t, (key not in self._quick_rows for key in _keys(t))) for t in targets]
         new = [target for target in new if target.candidates]
         for target, rows in zip(new, self.quick_rows(new), strict=True):
             self._quick_rows |= zip(_keys(target), rows, strict=True)
         guesses = [load_scorer(QUICK_WEIGHTS).chances(self._known(t)) for t in targets]
-        hopeful = []
+        hopeful, likely = [], []
         for target, own in zip(targets, guesses, strict=True):
             lowest = max(HOPELESS, least, np.sort(own)[::-1][:most].min(initial=1))
             is_new = np.array([key not in self._chances for key in _keys(target)], bool)
-            hopeful.append(_only(target, (own >= lowest) & is_new))
-        for target, deep in zip(hopeful, self.deep(hopeful), strict=True):
-            chances = self._scorer.chances(np.hstack([self._known(target), deep]))
+            hopeful.append(only(target, is_read := (own >= lowest) & is_new))
+            likely.append(own[is_read] >= LIKELY)
+        for target, is_likely, deep in zip(
+            hopeful, likely, self.deep(hopeful, likely), strict=True
+        ):
+            rows = np.hstack([self._known(target), deep])
+            chances = load_scorer(UNLIKELY_WEIGHTS).chances(rows)
+            chances[is_likely] = self._scorer.chances(rows[is_likely])
             self._chances |= zip(_keys(target), chances.tolist(), strict=True)
         return [
             list(map(self._chances.get, _keys(target), own.tolist()))
@@ -125,10 +130,6 @@ class Context(Signals):
 def _keys(target: Target) -> list[tuple[Hashable, str]]:
     own = key_of(target)
     return [(own, candidate.word) for candidate in target.candidates]
-
-
-def _only(target: Target, kept: Iterable[object]) -> Target:
-    return replace(target, candidates=tuple(compress(target.candidates, kept)))
 
 
 def quick_rows(signals: Floats, listed: Floats, thesaurus_scorer: Scorer) -> Floats:

@@ -6,10 +6,13 @@ candidate in that place, and its state is compared with the target's, layer by l
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cefrlp.english.moby import Floats
 from cefrlp.language import Substitution, substitute
@@ -38,11 +41,12 @@ QUICK = (
         "entropy",
     ),
 )
-DEEP = (
-    *(f"mpnet_{n}" for n in range(DEPTH + 1)),
-    *(f"{of}_{n}" for of in ("roberta", "beyond_mask", "mask") for n in range(_COMPARED_DEPTH + 1)),
-    *SENSES,
+OF_ROBERTA = tuple(
+    f"{of}_{n}" for of in ("roberta", "beyond_mask", "mask") for n in range(_COMPARED_DEPTH + 1)
 )
+DEEP = (*(f"mpnet_{n}" for n in range(DEPTH + 1)), *OF_ROBERTA, *SENSES)
+
+Flags = NDArray[np.bool_]
 
 
 @lru_cache(maxsize=1)
@@ -97,22 +101,32 @@ class Signals:
             self._fits |= zip(mended, self._masked.network.predict(last), strict=True)
         return list(map(self._quick, targets, inserts))
 
-    def deep(self, targets: Sequence[Target]) -> list[Floats]:
-        """For each target, a row of `DEEP` for each candidate."""
-        counts, spans = [len(target.candidates) for target in targets], self._sentences.spans
+    def deep(self, targets: Sequence[Target], likely: Sequence[Flags] = ()) -> list[Floats]:
+        """For each target, a row of `DEEP` for each candidate.
+
+        Given which are `likely`, RoBERTa reads only those, and the others' columns of it are zero.
+        """
+        likely = likely or [np.ones(len(target.candidates), bool) for target in targets]
+        spans, some = self._sentences.spans, map(only, targets, likely)
         plain = [each for t in targets for each in self._inserts(self._plain, spans, t)]
-        masked = [each for t in targets for each in self._inserts(self._masked, self._spans, t)]
+        masked = [each for t in some for each in self._inserts(self._masked, self._spans, t)]
         in_plain = self._plain.network.read_inserts(self._sentences.reading, plain, DEPTH)
         in_masked = self._masked.network.read_inserts(self._reading, masked, _COMPARED_DEPTH)
         own, rows = self._sentences.states, []
-        for target, compared, others in zip(
-            targets, parts(in_plain, counts), parts(in_masked, counts), strict=True
+        for target, is_read, compared, others in zip(
+            targets,
+            likely,
+            parts(in_plain, list(map(len, likely))),
+            parts(in_masked, list(map(sum, likely))),
+            strict=True,
         ):
             n = self._numbers[key_of(target)]
             word, mask = self._own[:, n], self._masks[: _COMPARED_DEPTH + 1, n]
             sides = ((word, others), (word - mask, others - mask[:, None]), (mask, others))
-            columns = [cosines(*side) for side in ((own[:, n], compared), *sides)]
-            rows.append(np.hstack([*columns, sense_signals(target, own[-1, n])]))
+            by_masked = np.zeros((len(is_read), len(OF_ROBERTA)), np.float32)
+            by_masked[is_read] = np.hstack([cosines(*side) for side in sides])
+            columns = (cosines(own[:, n], compared), by_masked, sense_signals(target, own[-1, n]))
+            rows.append(np.hstack(columns))
             self._plain.remember(target, np.vstack([own[-1, n], compared[-1]]))
         return rows
 
@@ -155,6 +169,10 @@ class Signals:
         text = f"Both {target.lemma} and x."
         ids, start, stop = self._masked.vocabulary.place(text, len(text) - 2, len(text) - 1)
         return Place((*ids[:start], self._mask, *ids[stop:]), start, start + 1)
+
+
+def only(target: Target, kept: Iterable[object]) -> Target:
+    return replace(target, candidates=tuple(compress(target.candidates, kept)))
 
 
 def key_of(target: Target) -> Hashable:

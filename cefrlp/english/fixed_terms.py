@@ -134,7 +134,7 @@ class FixedTerms:
             return False
         together = self._pairs[f"{token.lower_} {following}"]
         usual = together >= max(_BOUND_COUNT, _BOUND_SHARE * self._words[token.lower_])
-        return usual or bool(_BOUND.fullmatch(f"{token.lemma_.lower()} {following}"))
+        return usual or bool(_BOUND.fullmatch(f"{token.lemma_} {following}"))
 
     def _is_term(self, left: Token, right: Token) -> bool:
         if not left.tag_.startswith(("NN", "JJ", "VBG", "VBN")):
@@ -144,7 +144,7 @@ class FixedTerms:
         # Two adjectives may open a longer term, as in "major depressive disorder".
         if not (right.tag_.startswith("NN") or left.tag_ == right.tag_ == "JJ"):
             return False
-        heads = {right.lower_, *all_forms(right.lemma_.lower(), Pos.NOUN)}
+        heads = {right.lower_, *all_forms(right.lemma_, Pos.NOUN)}
         together = sum(self._pairs[f"{left.lower_} {head}"] for head in heads)
         rarer = min(self._words[left.lower_], sum(self._words[head] for head in heads))
         return together >= max(_TERM_COUNT, _TERM_SHARE * rarer)
@@ -209,9 +209,9 @@ def _in_wordnet_phrase(token: Token) -> bool:
     for start in range(max(0, token.i - _LONGEST + 1), token.i + 1):
         for end in range(max(start + 2, token.i + 1), min(start + _LONGEST, len(doc)) + 1):
             words = [t.lower_ for t in doc[start:end]]
-            spellings = [words, [*words[:-1], doc[end - 1].lemma_.lower()]]
+            spellings = [words, [*words[:-1], doc[end - 1].lemma_]]
             if doc[start].tag_.startswith("VB"):
-                spellings.append([doc[start].lemma_.lower(), *words[1:]])
+                spellings.append([doc[start].lemma_, *words[1:]])
             if any(wordnet.pos_share(" ".join(phrase), pos) for phrase in spellings for pos in Pos):
                 return True
     return False

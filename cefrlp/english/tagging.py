@@ -1,10 +1,11 @@
-"""Text to targets, with spaCy's tagger. Its parser and name finder are not needed, or loaded."""
+"""Text to targets, with spaCy's tagger. Its other parts are not needed, or loaded."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 
 _POS = {"NN": Pos.NOUN, "VB": Pos.VERB, "JJ": Pos.ADJECTIVE, "RB": Pos.ADVERB}
 _FINITE_TAGS = ("VBD", "VBP", "VBZ", "MD")
+_AUXILIARIES = {
+    **dict.fromkeys(("am", "are", "'m", "'re", "'s"), "be"),
+    **dict.fromkeys(("'ve", "'d"), "have"),
+}
 _DOUBT = 2  # divides the tagger's scores, which are too sure
 _UNLISTED = 0.003  # the weight of a part of speech that WordNet does not give a word
 _KNOWN = 5.1  # on the Zipf scale
@@ -41,7 +46,7 @@ FUNCTION_WORDS = frozenset(
 
 
 def _tagger() -> Language:
-    return load_spacy(exclude=("parser", "ner", "senter"))
+    return load_spacy(exclude=("parser", "ner", "senter", "attribute_ruler", "lemmatizer"))
 
 
 @cache
@@ -66,7 +71,20 @@ def tag_all(sentences: Sequence[str]) -> list[Doc]:
     """A few together take half the time."""
     for sentence in sentences:
         check_length(sentence)
-    return list(_tagger().pipe(map(_tokeniser(), sentences), batch_size=16))
+    docs = list(_tagger().pipe(map(_tokeniser(), sentences), batch_size=16))
+    for token in chain.from_iterable(docs):
+        if token.is_space:
+            token.tag_ = "_SP"
+        token.lemma_ = _lemma(token.lower_, token.tag_)
+    return docs
+
+
+@lru_cache(maxsize=2**16)
+def _lemma(word: str, tag: str) -> str:
+    if tag.startswith("NNP") or not (pos := _POS.get(tag[:2])):
+        return word
+    auxiliary = _AUXILIARIES.get(word.replace("’", "'")) if pos is Pos.VERB else None
+    return auxiliary or lemma_of_word(word, pos, tag)
 
 
 def retagged(doc: Doc) -> Doc:
@@ -111,7 +129,7 @@ def pos_of(token: Token) -> Pos | None:
     """`None` for a name, an auxiliary, a number or another function word."""
     if token.tag_.startswith("NNP") or not token.text.replace("-", "").isalpha():
         return None
-    if token.lower_ in FUNCTION_WORDS or token.lemma_.lower() in FUNCTION_WORDS:
+    if token.lower_ in FUNCTION_WORDS or token.lemma_ in FUNCTION_WORDS:
         return None
     return _POS.get(token.tag_[:2])
 
@@ -206,7 +224,7 @@ def _plain(token: Token) -> str:
 
 def _is_form_of(token: Token, lemma: str) -> bool:
     pos = _POS.get(token.tag_[:2])
-    return lemma in (_plain(token), token.lemma_.lower(), pos and lemma_of(token, pos))
+    return lemma in (_plain(token), token.lemma_, pos and lemma_of(token, pos))
 
 
 def _spans(doc: Doc, wanted: list[str], *, as_lemma: bool) -> list[Span]:

@@ -97,3 +97,9 @@ def test_lemmas_and_tags_agree_with_a_treebank(data):
 def test_content_words_leave_out_names_and_auxiliaries():
     found = filter(pos_of, tag("Mary has not been reading these two long books carefully."))
     assert [token.text for token in found] == ["reading", "long", "books", "carefully"]
+
+
+def test_every_token_has_the_lemma_that_a_target_would():
+    doc = tag("They’re singing, and I've paid the taxes on both species.")
+    lemmas = "they be sing , and i have pay the tax on both species ."
+    assert [token.lemma_ for token in doc] == lemmas.split()

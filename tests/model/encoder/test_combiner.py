@@ -12,7 +12,13 @@ from cefrlp.candidates import evidence, thesaurus
 from cefrlp.candidates.generator import CandidateGenerator
 from cefrlp.candidates.scorer import load_scorer
 from cefrlp.english.tagging import target_in
-from cefrlp.model.encoder.combiner import FEATURES, QUICK_FEATURES, QUICK_WEIGHTS, WEIGHTS
+from cefrlp.model.encoder.combiner import (
+    FEATURES,
+    QUICK_FEATURES,
+    QUICK_WEIGHTS,
+    UNLIKELY_WEIGHTS,
+    WEIGHTS,
+)
 from cefrlp.model.encoder.int8 import Int8Layers
 from cefrlp.model.training.scorers import Plan
 from cefrlp.scoring.lookup import find_ranker
@@ -27,6 +33,7 @@ from recipes.parts import labelled
 def test_the_shipped_weights_take_todays_evidence_and_come_from_dev_data():
     shipped = {
         WEIGHTS: FEATURES,
+        UNLIKELY_WEIGHTS: FEATURES,
         QUICK_WEIGHTS: QUICK_FEATURES,
         thesaurus.WEIGHTS: evidence.FEATURES,
     }
@@ -109,15 +116,20 @@ def test_pruning_changes_no_good_chance_and_spares_readings(encoders, monkeypatc
     def weighed(least):
         pieces.clear()
         found = generator.ranked(targets, least=least)
-        good = {(t.word, c.word): c.chance for t in found for c in t.candidates if c.chance > 0.5}
+        chances = {(t.word, c.word): c.chance for t in found for c in t.candidates}
         assert sum(not is_insert for is_insert, _ in pieces) == 2  # a reading by each encoder
-        return good, sum(count for is_insert, count in pieces if is_insert)
+        return chances, sum(count for is_insert, count in pieces if is_insert)
 
     monkeypatch.setattr(Int8Layers, "run", counted)
-    pruned, few = weighed(0.05)
+    pruned, fewest = weighed(0.05)
     monkeypatch.setattr("cefrlp.model.encoder.combiner.HOPELESS", 0)
+    spared, few = weighed(0)
+    monkeypatch.setattr("cefrlp.model.encoder.combiner.LIKELY", 0)
     whole, many = weighed(0)
-    assert len(whole) > 3 and pruned == pytest.approx(whole, abs=0.03) and few < 0.75 * many
+    good = {key: chance for key, chance in whole.items() if chance > 0.5}
+    assert len(good) > 3 and {key: pruned[key] for key in good} == pytest.approx(good, abs=0.03)
+    assert spared == pytest.approx(whole, abs=0.1) and fewest < few < 0.8 * many
+    assert fewest < 0.6 * many
 
 
 def test_a_command_reads_without_pytorch(encoders):
@@ -137,9 +149,9 @@ def test_a_target_is_read_in_full_only_if_it_is_kept_and_no_word_twice(encoders,
     generator, read = CandidateGenerator(CandidateSettings(generator="encoder", most=8)), []
     deep = Context.deep
 
-    def counted(context, targets):
+    def counted(context, targets, likely):
         read.extend((t.word, c.word) for t in targets for c in t.candidates)
-        return deep(context, targets)
+        return deep(context, targets, likely)
 
     text = "They bought an enormous house."
     bought, enormous = (target_in(text, word) for word in ("bought", "enormous"))

@@ -313,6 +313,7 @@ def _opens_a_noun(token: Token) -> bool:
     following = list(token.doc[token.i + 1 : token.i + 4])
     if len(following) == 3 and following[0].lower_.endswith("ly") and following[0].tag_ == "RB":
         return following[1].tag_ in ("JJ", "VBN")  # "on privately owned land"
+    following = following[1:] if following and following[0].lower_ == "both" else following
     return any(
         t.tag_.startswith(OPENS_A_NOUN) and not (_TIME.fullmatch(t.lower_) or t.lower_ in _SUBJECTS)
         for t in following[:1]

@@ -13,6 +13,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from cefrlp.english.frequency import zipf
+from cefrlp.english.moby import Floats
 from cefrlp.english.senses import Sense, SenseChances, senses_of
 from cefrlp.english.spelling import both_spellings
 from cefrlp.english.synsets import Synset
@@ -27,11 +29,16 @@ if TYPE_CHECKING:
 
 TABLES = {pos: Path(__file__).with_name("dictionary") / f"{pos.name.lower()}s.tsv" for pos in Pos}
 _ENDS_A_CLAUSE = re.compile(r"\W*|and|but|or|when|because")
-_USUAL, _CUED = 0.3, 1.2  # what is added to a meaning's chance for being the first, and for a cue
-_RIVAL = 0.7  # of the likeliest meaning's score
+# What is added to a meaning's chance: for being the first, for having no sense that the encoder
+# could choose, and for a cue. The weights were fitted on model-labelled glosses.
+_USUAL, _UNREAD, _CUED = 0.22, 0.45, 0.95
+_ALIKE = 1.0  # and for the cosine of its words with those around
+_RIVAL = 0.2  # how far behind the likeliest a meaning is still in doubt
+_EMPTY = 5.6  # on the Zipf scale: a commoner word of a gloss says nothing of its subject
 _CUE = 0.72  # the cosine from which a word counts as a cue
 _SURE_CUE = 0.78  # the strength from which a cue makes an easy word hard
-_TOPICAL = 0.2  # for each of up to two cues that stand anywhere in the passage
+_TOPICAL = 0.28  # for each of up to two cues that stand anywhere in the passage
+_AROUND = 5  # words either side, that a meaning is likened to
 _NEAR, _BESIDE = 8, 2  # words either side, among which content words and others are cues
 
 
@@ -44,6 +51,17 @@ class Meaning(NamedTuple):
 
     def chance(self, chances: SenseChances) -> float:
         return sum(chances.get(sense, 0) for sense in self.senses)
+
+    @property
+    def subject(self) -> Floats:
+        """The direction of its words and cues."""
+        text = self.text or "".join(sense.definition for sense in self.senses[:1])
+        return _subject(*(w for w in re.findall("[a-z]+", text) if zipf(w) < _EMPTY), *self.cues)
+
+
+@lru_cache(maxsize=2**12)
+def _subject(*words: str) -> Floats:
+    return load_vectors().centre(dict.fromkeys(words, 1.0))
 
 
 @lru_cache(maxsize=2**14)
@@ -79,14 +97,18 @@ def likely_meanings(
     meanings = meanings_of(lemma, pos) or [Meaning((sense,), "") for sense in chances]
     scores = [each.chance(chances) for each in meanings]
     if len(meanings) > 1 and not is_known:
-        scores[0] += _USUAL + (0 if meanings[0].senses else max(_USUAL, 1 - sum(scores)))
+        scores[0] += _USUAL
+        first = tokens[0]
+        near = first.doc[max(0, first.i - _AROUND) : first.i + _AROUND + 1]
+        around = _subject(*(t.lemma_.lower() for t in near if pos_of(t) and t not in tokens))
         kinds = _kinds_of_compound(tokens[0], lemma) if pos is Pos.NOUN else set()
         for n, each in enumerate(meanings):
             is_named = any(sense.synset in kinds for sense in each.senses)
+            scores[n] += _UNREAD * (not each.senses) + _ALIKE * float(each.subject @ around)
             scores[n] += _CUED * (is_named or cue_strength(tokens, each.cues))
             scores[n] += _TOPICAL * min(2, sum(cue in topic for cue in each.cues))
     best = sorted(range(len(meanings)), key=lambda n: -scores[n])[:2]
-    return [meanings[n] for n in best if scores[n] >= _RIVAL * scores[best[0]]]
+    return [meanings[n] for n in best if scores[n] >= scores[best[0]] - _RIVAL]
 
 
 def cued_meaning(tokens: Sequence[Token], lemma: str, pos: Pos) -> str:

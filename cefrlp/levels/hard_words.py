@@ -18,7 +18,7 @@ from cefrlp.english.lemmas import lemma_of_word, possible_lemmas
 from cefrlp.english.meanings import cued_meaning, meanings_of
 from cefrlp.english.phrases import Phrase, phrases_in
 from cefrlp.english.prose import Placed, Prose, is_in_a_dictionary
-from cefrlp.english.senses import SenseChances, shares_of_use
+from cefrlp.english.senses import SenseChances, senses_of, shares_of_use
 from cefrlp.english.spelling import folded
 from cefrlp.english.tagging import as_target, lemma_of, pos_of, retagged, tag
 from cefrlp.levels.grader import Grade, Levels
@@ -35,7 +35,7 @@ SenseReader = Callable[[Sequence[Target]], Sequence[SenseChances]]
 _NUMBER = re.compile(
     r"(?:hundred|thousand|[mb]illion|trillion|ten)s?|half|twice|(?:one|two|three)-\w+(?:ths?|rds?)"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ies)(?:-\w+)?"
-    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th"
+    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th|\w{3,5}teen(?<!canteen)"
 )
 # On the Zipf scale. The lists have "many" and "around", but not as the tagger sees them.
 _COMMON = {5.3: Level.A1, 5.0: Level.A2}
@@ -166,6 +166,17 @@ def extents(words: Sequence[Word]) -> list[tuple[int, int]]:
     ]
 
 
+def graded_parts(written: str, levels: Levels) -> dict[str, Level]:
+    """Of a word that its writer made with hyphens, such as "state-owned". No dictionary has it."""
+    word = written.lower()
+    lemmas = possible_lemmas(word) if "-" in word else ()
+    if not lemmas or any(meanings_of(w, pos) or senses_of(w, pos) for w in lemmas for pos in Pos):
+        return {}
+    parts = (part for part in word.split("-") if part[2:] and not _NUMBER.fullmatch(part))
+    grades = {part: _grade(part, part, Pos.NOUN, levels) for part in parts}
+    return {part: grade.level for part, grade in grades.items() if grade}
+
+
 def _words_of(
     doc: Doc, sentence: Placed, levels: Levels, names: set[str], always: WordList
 ) -> Iterator[Word]:
@@ -216,6 +227,8 @@ def _of_word(token: Token, sentence: Placed, levels: Levels) -> Word | None:
     lemma = lemma_of(token, pos)
     if not (grade := _grade(token.lower_, lemma, pos, levels)):
         return None
+    if grade.source is LevelSource.ESTIMATE and (parts := graded_parts(token.text, levels)):
+        grade = min(grade, grade._replace(level=max(parts.values())))
     for start in range(max(0, token.i - 1), min(token.i + 1, len(token.doc) - 1)):
         left, right = token.doc[start : start + 2]  # "cream" is no harder than "ice cream"
         pair = f"{left.lower_} {right.lemma_.lower()}"

@@ -1,25 +1,25 @@
 """Which substitutes may stand for each marked word, and which one does."""
 
 import json
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cefrlp.candidates.suggest import THESAURUS, Substitute, Suggester
 from cefrlp.english import wordnet
 from cefrlp.english.fixed_terms import WORD
 from cefrlp.english.forms import all_forms
 from cefrlp.english.frequency import zipf
-from cefrlp.english.meanings import Meaning, cue_strength, likely_meanings, meanings_of
-from cefrlp.english.senses import Sense, likeliest
+from cefrlp.english.meanings import cue_strength, meanings_of
+from cefrlp.english.senses import likeliest
 from cefrlp.english.spelling import folded
 from cefrlp.levels.hard_words import Word
 from cefrlp.records import Level, Pos, Target
 
-from .complements import complement_of, fits_its_frame, takes
+from .complements import complement_of, describes, fits_its_frame, takes
 from .definitions import names_a_thing
 from .staying import Mark, Reason, is_technical
 
@@ -33,15 +33,21 @@ _NEAR = 6  # words either side, in which a substitute may not stand already
 # A use of a word joins in the choice for its other uses if that choice has this much of the chance
 # of its own best substitute, and of the threshold. Otherwise it is another sense.
 _SAME_SENSE = 0.75
-# The powers of a chance: for one of our table's equivalents, for a word of the meaning's gloss or
-# of its senses, and for any other. Each doubt multiplies them.
-_EQUIVALENT, _RELATED, _OTHER = 0.55, 2, 3
-_DOUBT = 1.6
-_RELATED_VERB = 1.3  # read in context, a verb's near words are exact more often than a noun's
+# What multiplies the odds of a chance: for our table's equivalents and near words, for any other,
+# and for each doubt. Model-labelled replacements in news, fiction and textbooks showed these sizes.
+_EQUIVALENT, _NEAR_WORD, _OTHER, _DOUBT = 9, 2.2, 0.5, 0.55
 _LIGHT_VERBS = ("make", "take", "do", "pay")
 _BY_ITSELF = (None, Reason.PHRASE)  # and not by a teacher's wish, or the place where it stands
 
 Offers = Sequence[Substitute]
+
+
+class _Row(NamedTuple):
+    """A model wrote the table. `equivalents` can stand for the word, and `near` words sometimes."""
+
+    equivalents: tuple[str, ...] = ()
+    near: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
 
 
 @cache
@@ -63,52 +69,52 @@ def weigh(
     suggested = suggester.suggest(free, max_level=max_level, top=_WEIGHED, least=_LEAST)
     found, offers = dict(zip(free, suggested, strict=True)), list[Offers]()
     ranker = next((each.ranker for each in found.values()), "")
-    is_read = ranker != THESAURUS
+    uses = Counter(mark.word.lemma for mark in marks)
     for mark in marks:
         own = () if mark.stays else found[mark.word.target].substitutes
-        safe = (each for each in own if _is_safe(each.lemma, mark.word))
-        scored = (replace(s, score=_trust(s, mark.word, max_level, is_read)) for s in safe)
-        offers.append(sorted(scored, key=_score, reverse=True))
+        safe = [each for each in own if _is_safe(each.lemma, mark.word)]
+        offers.append(safe and _scored(safe, mark.word, uses[mark.word.lemma], max_level, ranker))
     return offers, ranker, next((each.note for each in found.values() if each.substitutes), "")
 
 
-@cache
-def near_words(sense: Sense) -> frozenset[str]:
-    """The words of the sense, of those like it, and of the next wider."""
-    own = sense.synset
-    near = (own, *own.similar_tos(), *own.verb_groups(), *own.hypernyms())
-    return frozenset(word for synset in near for word in synset.words())
+def _scored(own: Offers, word: Word, uses: int, max_level: Level, ranker: str) -> Offers:
+    if _has_no_equal(word):
+        return [replace(each, score=0) for each in own]
+    doubts = _doubts(word, uses, max_level, ranker != THESAURUS)
+    # An everyday word does little harm, and under B1 even the nearest word is often far.
+    is_free = word.grade.level > Level.B1 <= max_level
+    scored = (replace(each, score=_trust(each, word, doubts, is_free)) for each in own)
+    return sorted(scored, key=_score, reverse=True)
 
 
-def _trust(substitute: Substitute, word: Word, max_level: Level, is_read: bool) -> float:
-    """Its chance, to a power that grows with each doubt.
+def _trust(substitute: Substitute, word: Word, doubts: int, is_free: bool) -> float:
+    """Its chance, with odds that fall with each doubt. Unless `is_free`, the table must list it.
 
     People accept a near word, such as "machine" for "engine", that a teacher would not.
     """
-    if _has_no_equal(word):
-        return 0
-    meanings = likely_meanings(word.tokens, word.lemma, word.pos, word.senses)
-    own = meanings[0] if meanings else Meaning((), "")
-    senses = [s for n, s in enumerate(own.senses) if not n or word.senses.get(s, 0) > _LEAST]
+    row, lemma, chance = _row(word), folded(substitute.lemma), chance_of(substitute)
+    if lemma in row.equivalents:
+        gain = _EQUIVALENT
+    else:
+        gain = _NEAR_WORD if lemma in row.near else _OTHER * is_free
+    odds = chance * gain * _DOUBT**doubts
+    return odds / (odds + 1 - chance) if odds else 0
+
+
+def _doubts(word: Word, uses: int, max_level: Level, is_read: bool) -> int:
     has_several = len(meanings_of(word.lemma, word.pos)) > 1
-    is_everyday = word.grade.level <= Level.B1  # it has many uses, and does little harm
+    sense = likeliest(word.senses)
     doubts = [
-        len(meanings) > 1,
-        is_everyday or max_level < Level.B1,
+        has_several,
+        uses > 2,  # it may be one of the text's terms
+        word.grade.level <= Level.B1 or max_level < Level.B1,  # it has many uses
         is_read and max_level < Level.B1,  # the few words that are left are seldom exact
+        sense is not None and names_a_thing(sense.synset) and not _row(word).equivalents,
+        *[word.pos is Pos.VERB and describes(word)] * 3,
         *[_follows_a_light_verb(word)] * 3,
         *[has_several and not is_read] * 3,
     ]
-    if folded(substitute.lemma) in _equivalents(word.lemma, word.pos):
-        power, doubts = _EQUIVALENT, [*doubts, has_several]
-    elif is_everyday or max_level < Level.B1:  # under B1, even the nearest word is often far
-        return 0
-    else:
-        related = {*re.findall(r"\w+", own.text), *(w for s in senses for w in s.synset.words())}
-        near = _RELATED_VERB if is_read and word.pos is Pos.VERB else _RELATED
-        power = near if substitute.lemma in related else _OTHER
-        doubts.append(any(names_a_thing(sense.synset) for sense in senses[:1]))
-    return float(chance_of(substitute) ** (power * _DOUBT ** sum(doubts)))
+    return sum(doubts)
 
 
 def _follows_a_light_verb(word: Word) -> bool:
@@ -119,24 +125,24 @@ def _follows_a_light_verb(word: Word) -> bool:
     return word.pos is Pos.NOUN and verb is not None and verb.lemma_ in _LIGHT_VERBS
 
 
-def _equivalents(lemma: str, pos: Pos) -> list[str]:
-    return _table().get((folded(lemma), pos), ([], []))[0]
+def _row(word: Word) -> _Row:
+    return _table().get((folded(word.lemma), word.pos), _Row())
 
 
 def _has_no_equal(word: Word) -> bool:
     """Our table lists it with no equivalent, or with a cue that is there: "potential energy"."""
-    if not (row := _table().get((folded(word.lemma), word.pos))):
-        return False
-    return not row[0] or cue_strength(word.tokens, row[1]) > 0
+    row = _table().get((folded(word.lemma), word.pos))
+    return bool(row) and (not any(row[:2]) or cue_strength(word.tokens, row.unless) > 0)
 
 
 @cache
-def _table() -> dict[tuple[str, str], tuple[list[str], list[str]]]:
-    """A model wrote it: for common hard words, those that can stand in their place as they are."""
+def _table() -> dict[tuple[str, str], _Row]:
     table = {}
     for line in EQUIVALENTS.read_text(encoding="utf-8").splitlines()[1:]:
-        word, pos, own, cues = [*line.split("\t"), "", ""][:4]
-        table[folded(word), pos] = ([folded(w) for w in own.split(", ") if w], cues.split())
+        word, pos, *columns = line.split("\t")
+        exact, near, cues = [*columns, "", "", ""][:3]
+        lists = (tuple(folded(w) for w in own.split(", ") if w) for own in (exact, near))
+        table[folded(word), pos] = _Row(*lists, unless=tuple(cues.split()))
     return table
 
 
@@ -144,10 +150,11 @@ def _is_safe(candidate: str, word: Word) -> bool:
     target, token = word.target, word.tokens[0]
     senses = wordnet.entry(target.lemma, target.pos).senses.keys()
     is_synonym = bool(senses & wordnet.entry(candidate, target.pos).senses.keys())
-    is_synonym |= folded(candidate) in _equivalents(word.lemma, word.pos)
-    if not is_synonym and (is_technical(word) or _is_opposite(candidate, target)):
+    is_listed = folded(candidate) in (*_row(word).equivalents, *_row(word).near)
+    if not (is_synonym or is_listed) and (is_technical(word) or _is_opposite(candidate, target)):
         return False
-    if _frequency(candidate, target.pos) < _frequency(target.lemma, target.pos) - _RARER:
+    is_rarer = _frequency(candidate, target.pos) < _frequency(target.lemma, target.pos) - _RARER
+    if is_rarer and not (is_listed and word.grade.level > Level.B1):
         return False
     near = target.words[max(0, target.index - _NEAR) : target.index + _NEAR + 1]
     repeats = not all_forms(candidate, target.pos).isdisjoint(map(str.lower, near))

@@ -19,6 +19,10 @@ from cefrlp.candidates.usable import PARTICLES
 from cefrlp.english import wordnet
 from cefrlp.english.forms import Form, all_forms, spellings
 from cefrlp.english.inflection import inflect
+from cefrlp.english.meanings import meanings_of
+from cefrlp.english.spelling import folded
+from cefrlp.english.tagging import lemma_of
+from cefrlp.levels.hard_words import Word
 from cefrlp.records import Pos, Target
 
 if TYPE_CHECKING:
@@ -38,21 +42,74 @@ _RATIO = 0.2  # how much rarer the complement may be after the substitute
 _BEFORE_A_BARE_NOUN = ("", "of", "on", "to", "for", "with", "from", "in", "into", "at", "by")
 _QUANTIFIERS = ("enough", "many", "several", "more", "much", "plenty", "only", "same")
 _OPENS_AN_OBJECT = ("DT", "PRP", "NN", "JJ", "CD", "PDT", "$")
-# What the counts cannot tell: by the tags that follow a verb, the easy verbs that take them too.
+_BEFORE_AN_ADJECTIVE = re.compile(
+    "very|so|too|more|most|less|quite|rather|seem|feel|look|become|remain|sound|appear"
+)
+# What the counts cannot tell: by the tags that follow a verb, the hard verbs that take them, and
+# the easy ones that do too. After any other hard verb, they begin an object or tell a purpose.
 _FRAMES = {
-    r"VBG ": "avoid begin consider continue enjoy finish hate imagine keep like love need prefer "
-    "remember start stop suggest try",
-    r"(?:PRP|NNP?S?) DT ": "bring buy call give make offer owe pay send show teach tell",
-    r"(?:PRP |(?:(?:DT|PRP\$|JJ) )*(?:NNP?S? )+)TO VB ": "advise allow ask cause choose encourage "
-    "expect force get help invite lead need order permit persuade push teach tell use want",
+    r"VBG ": (
+        "abhor acknowledge adore advocate anticipate attempt cease commence concede confess "
+        "contemplate defer despise detest discontinue dread endure entail envisage envision eschew "
+        "evade facilitate forbid forgo foresee halt loathe necessitate permit ponder postpone "
+        "preclude prohibit propose quit recall recollect recommend relish require resent resume "
+        "shun tolerate visualize",
+        "avoid begin consider continue enjoy finish hate imagine involve keep like love need "
+        "prefer remember start stop suggest try",
+    ),
+    r"(?:PRP|NNP?S?) DT ": (
+        "accord afford allocate allot assign assure award bequeath deem deny dub elect fetch "
+        "forbid furnish grant guarantee issue label mail permit proclaim purchase refuse render "
+        "secure spare supply term toss",
+        "bring buy call consider give make offer owe pay promise send show teach tell",
+    ),
+    r"(?:PRP |(?:(?:DT|PRP\$|JJ) )*(?:NNP?S? )+)TO VB ": (
+        "admonish aid assist authorize beseech caution coerce command commission compel constrain "
+        "convince counsel desire empower enable entice entitle entreat exhort forbid force impel "
+        "implore incite induce influence inspire instruct lure mandate motivate oblige permit "
+        "petition prompt provoke recruit request require spur stimulate summon urge",
+        "advise allow ask beg cause choose encourage expect force get help hire invite lead need "
+        "order permit persuade push teach tell use want warn",
+    ),
 }
 
 
 def fits_its_frame(candidate: str, token: Token) -> bool:
     """ "Deny it a chance" must not become "prevent it a chance"."""
     tags = "".join(f"{other.tag_} " for other in token.doc[token.i + 1 : token.i + 7])
-    frames = (verbs.split() for frame, verbs in _FRAMES.items() if re.match(frame, tags))
-    return not token.tag_.startswith("VB") or all(candidate in verbs for verbs in frames)
+    verb = folded(lemma_of(token, Pos.VERB)) if token.tag_.startswith("VB") else ""
+    return all(
+        candidate in easy.split()
+        for frame, (hard, easy) in _FRAMES.items()
+        if re.match(frame, tags) and verb in map(folded, hard.split())
+    )
+
+
+def describes(word: Word) -> bool:
+    """Whether it is a participle that stands where an adjective does."""
+    token = word.tokens[0]
+    if word.is_phrase or word.target.tag not in ("VBN", "VBG"):
+        return False
+    before = list(token.doc[max(0, token.i - 3) : token.i])
+    if before and _BEFORE_AN_ADJECTIVE.fullmatch(before[-1].lemma_):
+        return True
+    last = next((other for other in reversed(before) if other.tag_[:2] != "RB"), None)
+    after = next((other.tag_ for other in token.doc[token.i + 1 :][:1]), ".")
+    if last and last.tag_.startswith(("DT", "PRP$", "JJ", "POS")):
+        return True
+    if last and last.tag_ == "CC" and any(t.tag_ == "JJ" for t in before[-2:-1]):
+        return True  # "wary and shaken"
+    is_state = last is not None and last.lemma_ == "be" and last.lower_ not in ("been", "being")
+    cue = ">" + token.doc[token.i + 1 : token.i + 2].text.lower()
+    if any(cue in each.cues for each in meanings_of(token.lower_, Pos.ADJECTIVE)):  # "bound to"
+        return True
+    is_free = (
+        last and last.tag_[:2] in ("IN", "CC", "VB") and last.lemma_ not in ("be", "have", "by")
+    )
+    if is_free and after in ("NN", "NNS", "JJ"):
+        return True  # "in challenging situations"
+    is_predicate = not last or is_state or last.tag_ == ","
+    return is_predicate and after in (".", ",", ":", "CC")
 
 
 def complement_of(token: Token) -> str:

@@ -3,30 +3,47 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from cefrlp.english import wordnet
+from cefrlp.english.frequency import zipf
+from cefrlp.english.inflection import article_for
 from cefrlp.english.lemmas import lemma_of_word
 from cefrlp.english.meanings import likely_meanings, meanings_of
+from cefrlp.english.prose import is_in_a_dictionary
 from cefrlp.english.senses import Sense, SenseChances, likeliest, shares_of_use
 from cefrlp.english.tagging import pos_of, readings
 from cefrlp.levels.grader import Levels
-from cefrlp.levels.hard_words import Word
+from cefrlp.levels.hard_words import Word, graded_parts
 from cefrlp.records import Level, Pos
 
-from .choosing import Offers, chance_of, near_words
+from .choosing import Offers, chance_of
+from .complements import describes
 from .definitions import Explainer
 
-_VOTES = 4  # how many times likelier a sense is made by a substitute that surely fits
 _ELSEWHERE = 0.5  # what the word's other uses in the text count for, beside this one
 _PASSAGE = 12  # marked words either side, whose sentences tell what the passage is about
 _SYNONYM = 0.3  # the chance from which a substitute may stand in a gloss
 _SELDOM = 0.1  # of a word's use. The tagger is seldom right about such a part of speech
-_BEFORE_AN_ADJECTIVE = re.compile(
-    "very|so|too|more|most|less|quite|rather|seem|feel|look|become|remain|sound|appear"
-)
-_PREFIXES = {"non": "not", "anti": "against", "pro": "in support of", "pre": "before",
-             "post": "after", "ex": "former", "semi": "partly", "mid": "the middle of"}  # fmt: skip
+_COMMON = 3.5  # on the Zipf scale
+_AFFIXES = {
+    r"(?:non|un)-?(.{4,})": "not {}",
+    r"anti-?(.{3,})": "against {}",
+    r"pro-(.+)": "in support of {}",
+    r"pre-?(.{3,})(?<!ed)": "before {}",
+    r"post-(.+)": "after {}",
+    r"ex-(.+)": "former {}",
+    r"(?:semi|quasi)-?(.+)": "partly {}",
+    r"mid-(.+)": "the middle of {}",
+    r"mini-?(.+)": "small {}",
+    r"re-?(.{5,})": "{} again",
+    r"(.{3,}?)-?less": "with no {}",
+    r"(.{3,})ish": "a little {}",
+    r"(.{3,}?)(?:(?<=ic)al)?ly": "in {a} {} way",
+    r"(.{3,})ness": "being {}",
+    r"(.{3,})able": "that you can {}",
+}
 
 
 class Gloss(NamedTuple):
@@ -41,37 +58,56 @@ def glosses(
 ) -> list[Gloss]:
     """The text is empty for a word that no dictionary has."""
     explainer, uses = Explainer(max_level, levels), defaultdict(list)
-    chances = [_voted(word, own) for word, own in zip(words, offers, strict=True)]
-    for word, own in zip(words, chances, strict=True):
-        uses[word.lemma, word.pos].append(own)
+    for word in words:
+        uses[word.lemma, word.pos].append(word.senses)
     explained: dict[Sense, str] = {}
 
     def define(sense: Sense, lemma: str, pos: Pos, offered: Offers = ()) -> str:
         if sense not in explained:
             fitting = (each.lemma for each in offered if chance_of(each) >= _SYNONYM)
-            synonyms = [other for other in fitting if other in near_words(sense)]
+            synonyms = [other for other in fitting if other in _near_words(sense)]
             explained[sense] = explainer.explain(sense, lemma, pos, synonyms)
         return explained[sense]
 
-    def gloss(word: Word, own: SenseChances, offered: Offers, topic: set[str]) -> Gloss:
+    def looked_up(
+        word: Word, lemma: str, pos: Pos, offered: Offers, topic: set[str]
+    ) -> Iterator[Gloss]:
+        if (lemma, pos) == (word.lemma, word.pos):
+            own = _with_other_uses(word.senses, uses[lemma, pos])
+        else:
+            own, offered = shares_of_use(lemma, pos), ()
+        known = word.grade.level <= max_level < word.level
+        for meaning in likely_meanings(word.tokens, lemma, pos, own, is_known=known, topic=topic):
+            best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
+            text = meaning.text or (define(best, lemma, pos, offered) if best else "")
+            yield Gloss(text, best.key if best else None)
+
+    def of_parts(word: Word, topic: set[str]) -> Iterator[str]:
+        for part, level in graded_parts(word.target.word, levels).items():
+            if level > max_level:
+                lemma, pos = _entry_of_part(part)
+                if (found := next(looked_up(word, lemma, pos, (), topic), None)) and found.text:
+                    yield f"{lemma}: {found.text}"
+
+    def gloss(word: Word, offered: Offers, topic: set[str]) -> Gloss:
         if word.meaning:
             return Gloss(word.meaning)
         compound = _compound_of(word)
         lemma, pos = (compound, Pos.NOUN) if compound else _reading(word)
-        if (lemma, pos) == (word.lemma, word.pos):
-            own = _with_other_uses(own, uses[lemma, pos])
-        else:
-            own, offered = shares_of_use(lemma, pos), ()
-        found, known = [], word.grade.level <= max_level < word.level
-        for meaning in likely_meanings(word.tokens, lemma, pos, own, is_known=known, topic=topic):
-            best = likeliest({sense: own.get(sense, 0) for sense in meaning.senses})
-            text = meaning.text or (define(best, lemma, pos, offered) if best else "")
-            found.append(Gloss(text, best.key if best else None))
+        found = list(looked_up(word, lemma, pos, offered, topic))
         text = "; or: ".join(dict.fromkeys(each.text for each in found))
-        text = text or _by_prefix(word.target.word.lower())
+        text = text or _by_its_making(word.target.word.lower()) or "; ".join(of_parts(word, topic))
         return Gloss(f"{compound}: " * bool(compound) + text, found[0].sense if found else None)
 
-    return list(map(gloss, words, chances, offers, _topics(words)))
+    return list(map(gloss, words, offers, _topics(words)))
+
+
+@cache
+def _near_words(sense: Sense) -> frozenset[str]:
+    """The words of the sense, of those like it, and of the next wider."""
+    own = sense.synset
+    near = (own, *own.similar_tos(), *own.verb_groups(), *own.hypernyms())
+    return frozenset(word for synset in near for word in synset.words())
 
 
 def _topics(words: Sequence[Word]) -> Iterator[set[str]]:
@@ -82,55 +118,48 @@ def _topics(words: Sequence[Word]) -> Iterator[set[str]]:
         yield set().union(*map(lemmas.__getitem__, {*docs[max(0, n - _PASSAGE) : n + _PASSAGE]}))
 
 
-def _by_prefix(written: str) -> str:
-    prefix, _, rest = written.partition("-")
-    return f"{_PREFIXES[prefix]} {rest}" if rest and prefix in _PREFIXES else ""
+def _by_its_making(written: str) -> str:
+    """For a word that no dictionary has: "windowless", "talkin", "gunbattles"."""
+    if written.endswith("in") and is_in_a_dictionary(f"{written}g"):
+        return f"{written}g"
+    for affix, meaning in _AFFIXES.items():
+        if (found := re.fullmatch(affix, written)) and is_in_a_dictionary(found[1]):
+            return meaning.format(found[1], a=article_for(found[1]))
+    halves = ((written[:n], written[n:]) for n in range(3, len(written) - 2))
+    words = (pair for pair in halves if all(map(_is_a_common_noun, pair)))
+    return " ".join(next(words, ()))
+
+
+def _is_a_common_noun(word: str) -> bool:
+    if word in ("ship", "self", "hood"):
+        return False
+    return (
+        zipf(word) >= _COMMON and wordnet.tagged_count(lemma_of_word(word, Pos.NOUN), Pos.NOUN) > 1
+    )
+
+
+def _entry_of_part(part: str) -> tuple[str, Pos]:
+    """The likeliest entry for a part of a word such as "scandal-marred"."""
+    entries = [(lemma_of_word(part, pos), pos) for pos in Pos]
+    return max(entries, key=lambda it: (bool(meanings_of(*it)), wordnet.tagged_count(*it)))
 
 
 def _reading(word: Word) -> tuple[str, Pos]:
     """The dictionary entry to look at: "relieved" may be an adjective, and "damp" is no verb."""
     written = word.tokens[0].lower_
-    if word.pos is Pos.VERB and meanings_of(written, Pos.ADJECTIVE) and _describes(word):
+    if word.pos is Pos.VERB and meanings_of(written, Pos.ADJECTIVE) and describes(word):
         return written, Pos.ADJECTIVE
     if word.pos is Pos.NOUN and not word.is_phrase and meanings_of(written, Pos.NOUN):
         return written, Pos.NOUN  # "nerves" has meanings that "nerve" lacks
     own = (word.lemma, word.pos)
-    is_gerund = word.pos is Pos.NOUN and written.endswith("ing")
-    if meanings_of(*own) or (word.senses and wordnet.pos_share(*own) >= _SELDOM and not is_gerund):
+    is_a_verbs_form = word.pos is not Pos.VERB and written.endswith(("ing", "ed"))
+    is_usual = word.senses and wordnet.pos_share(*own) >= _SELDOM and not is_a_verbs_form
+    if meanings_of(*own) or is_usual:
         return own
     others = [(other.lemma, other.pos) for other in readings(word.target)]
+    others += [(written, pos) for pos in Pos if meanings_of(written, pos)]
     listed = [each for each in others if meanings_of(*each)]
     return next(iter(listed if word.senses else listed + others), own)
-
-
-def _describes(word: Word) -> bool:
-    """Whether it is a participle that stands where an adjective does."""
-    token = word.tokens[0]
-    if word.is_phrase or word.target.tag not in ("VBN", "VBG"):
-        return False
-    before = list(token.doc[max(0, token.i - 3) : token.i])
-    if before and _BEFORE_AN_ADJECTIVE.fullmatch(before[-1].lemma_):
-        return True
-    last = next((other for other in reversed(before) if other.tag_[:2] != "RB"), None)
-    after = next((other.tag_ for other in token.doc[token.i + 1 :][:1]), ".")
-    if last and last.tag_.startswith(("DT", "PRP$", "JJ", "POS")):
-        return True
-    if last and last.tag_ == "CC" and any(t.tag_ == "JJ" for t in before[-2:-1]):
-        return True  # "wary and shaken"
-    is_state = last is not None and last.lemma_ == "be" and last.lower_ not in ("been", "being")
-    is_predicate = not last or is_state or last.tag_ == ","
-    return is_predicate and after in (".", ",", ":", "CC")
-
-
-def _voted(word: Word, offers: Offers) -> SenseChances:
-    """The substitutes that fit the sentence tell which sense it has."""
-    weights = {}
-    for sense, chance in word.senses.items():
-        near = near_words(sense) if offers else ()
-        vote = max((chance_of(each) for each in offers if each.lemma in near), default=0)
-        weights[sense] = chance * (1 + _VOTES * vote)
-    total = sum(weights.values()) or 1
-    return {sense: weight / total for sense, weight in weights.items()}
 
 
 def _with_other_uses(own: SenseChances, uses: Sequence[SenseChances]) -> SenseChances:

@@ -59,3 +59,7 @@ def test_a_cue_elsewhere_in_the_passage_settles_a_meaning_in_doubt():
 
     assert "connection" in likeliest()
     assert "force" in likeliest("atom", "electron")
+
+
+def test_a_meaning_gains_from_words_that_are_like_its_own():
+    assert "sports" in meaning("The football players ran onto the pitch.", "pitch", {})

@@ -46,3 +46,9 @@ def test_an_easy_word_is_marked_in_a_hard_sense_that_is_likely(data):
     assert marked("Bread is dear.", Level.A2, read_senses=reading(0.9)) == ["dear"]
     assert marked("Bread is dear.", Level.A2, read_senses=reading(0.3)) == []
     assert marked("Bread is dear.", Level.A2) == []
+
+
+def test_a_word_made_with_hyphens_is_as_hard_as_its_parts(data):
+    text = "It is a four-step plan for a rebel-held town."
+    words = hard_words(Prose(text), Level.B1, load_levels()).words
+    assert [word.lemma for word in words] == ["rebel-held"]

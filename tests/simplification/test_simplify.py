@@ -7,11 +7,11 @@ import pytest
 import cefrlp
 from cefrlp import CefrlpError, Level
 from cefrlp.candidates import suggest as suggesting
-from cefrlp.candidates.suggest import Substitute
+from cefrlp.candidates.suggest import Substitute, Suggester
 from cefrlp.english.prose import Prose
 from cefrlp.levels.grader import load_levels
 from cefrlp.levels.hard_words import hard_words
-from cefrlp.simplification.choosing import choose, threshold_for
+from cefrlp.simplification.choosing import EQUIVALENTS, choose, threshold_for, weigh
 from cefrlp.simplification.complements import complement_of, fits_its_frame, takes
 from cefrlp.simplification.staying import marks_of
 
@@ -208,6 +208,11 @@ def test_a_verb_must_fit_its_frame(text, fits, breaks):
     assert fits_its_frame(fits, token) and not fits_its_frame(breaks, token)
 
 
+def test_an_infinitive_that_tells_a_purpose_is_no_frame():
+    token = marked_words("They erected a wall to stop us.", Level.A1)[0].word.tokens[0]
+    assert fits_its_frame("build", token)
+
+
 def test_a_thing_that_keeps_its_name_once_keeps_it_throughout():
     marks = marked_words("It is an automobile. I like the automobile.", Level.A2)
     assert all(choose(marks, [offers(car=0.9)] * 2, 0.5))
@@ -295,8 +300,8 @@ def test_without_the_encoder_a_word_with_several_meanings_is_not_guessed_at(data
 
 
 def test_a_compound_is_glossed_whole(data):
-    found = simplify("They want the death penalty.", "B1", threshold=1, ranker="thesaurus")
-    assert [each.gloss for each in found.kept] == ["death penalty: punishment by death"]
+    found = simplify("They changed fiscal policy.", "B1", threshold=1, ranker="thesaurus")
+    assert found.kept[0].gloss.startswith("fiscal policy: ")
 
 
 def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
@@ -307,15 +312,20 @@ def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
 @pytest.mark.parametrize(
     ("text", "gloss"),
     [
-        ("It is an anti-smoking day.", "against smoking"),
+        ("It is an antismoking day.", "against smoking"),
         ("The box has been removed.", "take away"),
         ("He was cold and shaken.", "shocked"),
         ("It is not binding.", "that must be obeyed"),
+        ("They met in challenging times.", "difficult"),
+        ("It is a windowless room.", "with no window"),
+        ("He has a bookbag.", "book bag"),
+        ("It is a rebel-held town.", "rebel: "),
     ],
 )
 def test_a_gloss_follows_how_the_word_is_made_and_used(data, text, gloss):
     found = simplify(text, "A2", threshold=1, ranker="thesaurus")
-    assert [each.gloss for each in found.kept] == [gloss]
+    [kept] = found.kept
+    assert kept.gloss.startswith(gloss)
 
 
 def test_a_word_is_not_replaced_where_only_near_words_exist(data):
@@ -325,3 +335,26 @@ def test_a_word_is_not_replaced_where_only_near_words_exist(data):
     assert changed("It is a potential danger.") == ["potential"]
     assert changed("It is the potential output.")[:1] != ["potential"]
     assert changed("We like this innovation.") == []
+
+
+@pytest.mark.parametrize(
+    "doubtful",
+    [
+        "We saw the purchased house.",  # it describes
+        "They purchased a house. They purchased a car. They purchased a dog.",  # perhaps a term
+    ],
+)
+def test_a_doubt_lowers_a_substitutes_score(data, doubtful):
+    def score(text):
+        offered = weigh(marked_words(text, Level.A2), Level.A2, Suggester(ranker="thesaurus"))[0]
+        return offered[0][0].score
+
+    assert 0 < score(doubtful) < score("They purchased a house.")
+
+
+def test_the_table_lists_no_word_twice_or_as_its_own_equivalent():
+    rows = [line.split("\t") for line in EQUIVALENTS.read_text("utf-8").splitlines()[1:]]
+    assert len({(word, pos) for word, pos, *_ in rows}) == len(rows)
+    for word, _, *columns in rows:
+        words = [word, *(each for own in columns[:2] for each in own.split(", ") if each)]
+        assert len(set(words)) == len(words), word

@@ -40,6 +40,7 @@ _IN_AN_OBJECT = (*OPENS_A_NOUN, "POS", "HYPH")
 _MODIFIERS = ("DT", "PRP$", "JJ", "CD", "PDT", "RB", "POS", "VBG", "VBN", "NN")
 _MARKS = ("*", "~", "_", "one's", "oneself")
 _VARIANTS = {"upon": "on", "towards": "toward", "round": "around", "an": "a"}
+_SHORT = {"'s": "is", "'re": "are", "'m": "am", "'ve": "have"}
 _ARTICLES = ("a", "an", "the", "one's")
 _STRESS = re.compile(
     r"right|straight|not|n't|also|still|always|never|even|just|now|more|less|most|much|too|very|so"
@@ -90,7 +91,7 @@ def as_a_verb(token: Token) -> list[str]:
     """The verbs that it may be a form of, also where the tagger has slipped."""
     if not (token.tag_.startswith("VB") or _is_a_slip(token)):
         return []
-    written = {"'s": "is", "'re": "are", "'m": "am"}.get(word := plain(token), word)
+    written = _SHORT.get(word := plain(token), word)
     lemmas = lemmas_of(written, Pos.VERB)
     own = [written] * (token.tag_ not in ("VBD", "VBN") or not lemmas)
     return list(dict.fromkeys([*own, *lemmas, *["be"] * (written in ("am", "are"))]))

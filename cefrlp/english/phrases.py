@@ -61,7 +61,7 @@ _STATES = frozenset(
     {"engage", "focus", "concentrate", "center", "centre", "head", "relate", "enrol", "enroll",
      "perch", "adapt", "adjust", "brace", "lodge", "confine", "meet", "fixate"}
 )  # fmt: skip
-_PREPOSITIONS = ("to", "into", "from", "with", "of", "as", "at", "for", "against", "before")
+_PREPOSITION = re.compile("to|into|onto|towards?|from|with|of|as|at|for|against|before|under")
 _QUANTIFIERS = ("a", "every", "other", "few", "many", "single", "another")
 _CUE, _ONLY_CUE = 0.74, 0.81  # the strength that picks a meaning, and that alone makes a phrase
 _SUBJECTS = ("i", "he", "she", "we", "they")
@@ -205,7 +205,7 @@ def _stands(match: Match) -> bool:
         return False  # "passed by the Senate"
     if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
         return not (following and following[0].tag_ in ("NN", "NNS"))  # "take action films"
-    if pattern[-1] == "_" or last.lower_ in _PREPOSITIONS:
+    if pattern[-1] == "_" or _PREPOSITION.fullmatch(last.lower_):
         return _takes_the_preposition(match)
     return len(match.words) > 2 or not PARTICLE.fullmatch(last.lower_) or _takes_the_particle(match)
 
@@ -252,7 +252,7 @@ def _takes_the_particle(match: Match) -> bool:
     is_weak = last.lower_ not in ("up", "down", "out", "off")
     is_in_or_on = last.lower_ in ("in", "on")
     is_how_many = any(t.like_num or t.lower_ in ("half", "twice") for t in following)
-    is_how_many = is_how_many or _PERIOD.match(last.doc[last.i + 1 :].text)
+    is_how_many |= bool(_PERIOD.match(last.doc[last.i + 1 :].text))
     if last.lower_ in ("about", "around", "over") and is_how_many:
         return is_transitive and not is_apart and last.tag_ == "RP"  # "lies about 80 miles away"
     has_a_clause = any(t.tag_.startswith(("W", "VBG", "VBN", "``")) for t in following)

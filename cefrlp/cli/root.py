@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -90,12 +91,17 @@ class _LazyGroup(_Group):
             command = plugins.load("commands", cmd_name)
         else:
             return None
-        holder = typer.Typer(rich_markup_mode=None)
-        if isinstance(command, typer.Typer):
-            holder.add_typer(command, name=cmd_name, cls=_Group)
-        else:
-            holder.command(cmd_name)(command)
-        return typer.main.get_group(holder).commands[cmd_name]
+        return _built(cmd_name, command)
+
+
+@cache
+def _built(name: str, command: Any) -> Any:
+    holder = typer.Typer(rich_markup_mode=None)
+    if isinstance(command, typer.Typer):
+        holder.add_typer(command, name=name, cls=_Group)
+    else:
+        holder.command(name)(command)
+    return typer.main.get_group(holder).commands[name]
 
 
 app = typer.Typer(

@@ -128,7 +128,7 @@ def read_labels(
 ) -> dict[int, SetLabels]:
     """Every set with submitted work, less withdrawn targets and, unless asked, excluded people."""
     if sets is not None:
-        return _read(db, sets, excluded=excluded)
+        return _read(db, sets, excluded=excluded) if len(sets) else {}
     out = set() if excluded else set(db.scalars(select(annotators.c.id).filter_by(excluded=True)))
     counted = (judged.without(out) for judged in _every_set(db).values())
     return {judged.set_id: judged for judged in counted if judged.annotators}

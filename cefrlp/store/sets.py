@@ -2,11 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, case, func, or_, select
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    case,
+    func,
+    or_,
+    select,
+)
 
 from cefrlp.settings.annotation import AnnotationSettings
 from cefrlp.store.database import Ids, batches, insert_all, joined, numbers
@@ -147,18 +158,10 @@ def set_columns(
     db: Connection, ids: Collection[int] | None = None, *, withdrawn: bool = False
 ) -> dict[int, tuple[Ids, Ids]]:
     """By set, the target and the id of each live candidate in order, or of each `withdrawn` one."""
-    query = (
-        select(joined(_JUDGED_IN), joined(targets.c.id), joined(candidates.c.id))
-        .select_from(targets.join(candidates))
-        .where(targets.c.withdrawn == withdrawn, _JUDGED_IN.is_not(None))
-    )
-    parts = (
-        [query]
-        if ids is None
-        else [query.where(targets_of(some), _JUDGED_IN.in_(some)) for some in batches(ids, 5000)]
-    )
+    query = _columns_query(withdrawn=withdrawn, of_all=ids is None)
+    parts = [{}] if ids is None else [{"ids": some} for some in batches(ids, 5000)]
     found = {}
-    for texts in filter(all, (db.execute(part).one() for part in parts)):
+    for texts in filter(all, (db.execute(query, part).one() for part in parts)):
         # Sorted and grouped here, which is several times faster than in the database.
         columns = np.array([numbers(text) for text in texts])
         set_ids, target_ids, candidate_ids = columns[:, np.lexsort(columns[::-1])]
@@ -168,7 +171,18 @@ def set_columns(
     return found
 
 
-def targets_of(ids: Collection[int]) -> ColumnElement[bool]:
+@cache  # each claim and submit runs it several times, and to build it takes longer than to run it
+def _columns_query(*, withdrawn: bool, of_all: bool) -> Select[Any, Any, Any]:
+    query = (
+        select(joined(_JUDGED_IN), joined(targets.c.id), joined(candidates.c.id))
+        .select_from(targets.join(candidates))
+        .where(targets.c.withdrawn == withdrawn, _JUDGED_IN.is_not(None))
+    )
+    ids = bindparam("ids", expanding=True, type_=targets.c.set_id.type)
+    return query if of_all else query.where(targets_of(ids), _JUDGED_IN.in_(ids))
+
+
+def targets_of(ids: Collection[int] | BindParameter[Any]) -> ColumnElement[bool]:
     """The condition that a target has candidates in these sets."""
     own = select(targets.c.id).where(targets.c.set_id.in_(ids))
     added = select(candidates.c.target_id).where(candidates.c.set_id.in_(ids))

@@ -16,6 +16,7 @@ from hypothesis import settings
 from sqlalchemy import create_engine, make_url
 
 from cefrlp.cli.root import main
+from cefrlp.datasets import cefr_lp, lexsub
 from cefrlp.store.database import Database
 from tests import real_data
 from tests.databases import SharedStatements, migrate, new_postgres
@@ -89,7 +90,10 @@ class RealData:
 def data():
     if not real_data.find("cefr-lp"):
         absent("there is no real data; run make data, or set CEFRLP_MIRROR")
-    return RealData()
+    with pytest.MonkeyPatch.context() as patch:  # datasets are frozen, so tests can share them
+        for module, name in ((cefr_lp, "read_release"), (lexsub, "_read")):
+            patch.setattr(module, name, real_data.once_for_real_files(getattr(module, name)))
+        yield RealData()
 
 
 @pytest.fixture

@@ -34,6 +34,18 @@ def _bare_cache():
     return bare
 
 
+def once_for_real_files(read):
+    """`read`, which remembers what it made of real data. Any other file is read each time."""
+    remembering = cache(read)
+
+    def reader(*arguments):
+        paths = [it for it in arguments if isinstance(it, Path)]
+        is_real = all({MIRROR, CACHE} & {*path.parents} for path in paths)
+        return (remembering if is_real else read)(*arguments)
+
+    return reader
+
+
 def show(visible):
     """Let cefrlp, in this process and in its children, see the real data or not."""
     os.environ["CEFRLP_CACHE"] = str(CACHE if visible else _bare_cache())

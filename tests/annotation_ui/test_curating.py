@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from cefrlp.agreement.consolidate import consolidate
@@ -16,6 +18,15 @@ from cefrlp.release.exporting import export
 from cefrlp.study.backup import backup
 from cefrlp.study.status import status
 from tests.projects import answer, make_project
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_search_for_components():
+    """The driver would read every installed package's metadata again for each visit."""
+    once = cache(manifest_scanner.scan_component_manifests)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manifest_scanner, "scan_component_manifests", once)
+        yield
 
 
 def script(folder):

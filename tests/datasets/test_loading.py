@@ -1,22 +1,12 @@
 """The published benchmarks against the field's reference scorer, orenmel/lexsub."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 
-from cefrlp.datasets import loading
+from cefrlp.datasets.loading import load, sample
 from cefrlp.errors import CefrlpError
 from cefrlp.scoring.running import measure_targets, weights_of
 from tests.scoring.made import dataset, target
-
-load = cache(loading.load)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def free_memory():
-    yield
-    load.cache_clear()
 
 
 def ids(name):
@@ -62,19 +52,19 @@ def test_splits_part_the_whole(data, whole, dev, size):
 
 
 def test_a_benchmarks_folder_reads_like_its_name(data):
-    assert loading.load(data / "ls-se").targets == load("ls-se", all_candidates=False).targets
+    assert load(data / "ls-se").targets == load("ls-se", all_candidates=False).targets
 
 
 def test_an_unknown_name_lists_the_known():
     with pytest.raises(CefrlpError, match="cefr-lp, ls-se, ls-se-trial"):
-        loading.load("cefrlp-typo")
+        load("cefrlp-typo")
 
 
 def test_samples_are_seeded_nested_and_scorable():
     whole = dataset(*(target(number, {"large": number % 2}) for number in range(100)))
-    small, large = loading.sample(whole, 5), loading.sample(whole, 20)
+    small, large = sample(whole, 5), sample(whole, 20)
     assert (len(small), small.protocol) == (5, "all candidates, sample of 5")
     assert set(small) < set(large)
     assert all(int(t.id) % 2 for t in large)
-    assert small == loading.sample(whole, 5) != loading.sample(whole, 5, seed=1)
-    assert loading.sample(whole, 50) == whole
+    assert small == sample(whole, 5) != sample(whole, 5, seed=1)
+    assert sample(whole, 50) == whole

@@ -63,7 +63,7 @@ def at_step(monkeypatch, number, action):
 def test_held_out_loss_falls(corpus, tmp_path, architecture, precision):
     options = {"architecture": architecture, "runtime": replace(toy.CPU, precision=precision)}
     start = train(corpus, tmp_path / "start", replace(toy.QUICK, epochs=0.001), **options)
-    end = train(corpus, tmp_path / "end", replace(toy.QUICK, epochs=8), **options)
+    end = train(corpus, tmp_path / "end", replace(toy.QUICK, epochs=6), **options)
     # Interchangeable words cannot be told apart, which leaves about half of the starting loss.
     assert end.held_out_loss < 0.55 * start.held_out_loss
 

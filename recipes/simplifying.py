@@ -3,7 +3,7 @@
     python -m recipes.simplifying
 
 Each dev target above A2 is brought down to B1, or to A2 if it is at B1. The threshold is the score
-at which a replacement is right by three to one, where all that nobody judged counts as wrong.
+at which a replacement is twice as likely right as wrong, where all that nobody judged is wrong.
 The thesaurus does not read the sentence, and so needs five to one.
 """
 
@@ -30,7 +30,7 @@ from cefrlp.simplification.staying import Mark, marks_of
 # The least weight. BenchLS lists only the substitutes that people wrote down.
 ACCEPTED = {"swords-dev": 0.5, "prolex-dev": 1, "benchls": 0}
 _MOST = 250  # targets of a dataset
-RANKERS = {"encoder": 3, "thesaurus": 5}  # with the odds that a replacement is right
+RANKERS = {"encoder": 2, "thesaurus": 5}  # with the odds that a replacement is right
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

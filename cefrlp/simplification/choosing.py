@@ -35,7 +35,7 @@ _NEAR = 6  # words either side, in which a substitute may not stand already
 _SAME_SENSE = 0.75
 # What multiplies the odds of a chance: for our table's equivalents and near words, for any other,
 # and for each doubt. Model-labelled replacements in news, fiction and textbooks showed these sizes.
-_EQUIVALENT, _NEAR_WORD, _OTHER, _DOUBT = 9, 2.2, 0.5, 0.55
+_EQUIVALENT, _NEAR_WORD, _OTHER, _DOUBT = 7, 2, 0.25, 0.55
 _LIGHT_VERBS = ("make", "take", "do", "pay")
 _BY_ITSELF = (None, Reason.PHRASE)  # and not by a teacher's wish, or the place where it stands
 
@@ -106,7 +106,7 @@ def _doubts(word: Word, uses: int, max_level: Level, is_read: bool) -> int:
     sense = likeliest(word.senses)
     doubts = [
         has_several,
-        uses > 2,  # it may be one of the text's terms
+        *[uses > 1, uses > 2],  # it may be one of the text's terms
         word.grade.level <= Level.B1 or max_level < Level.B1,  # it has many uses
         is_read and max_level < Level.B1,  # the few words that are left are seldom exact
         sense is not None and names_a_thing(sense.synset) and not _row(word).equivalents,

@@ -35,7 +35,10 @@ from cefrlp.records import Level, Pos
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-_TIME = re.compile("every|each|last|next|today|tonight|tomorrow|yesterday|all")
+_TIME = re.compile(
+    r"(?:every|each|last|next|today|tonight|tomorrow|yesterday|all"
+    r"|the (?:next|following|same) (?:day|morning|night|week|month|year))\b"
+)
 _PERIOD = re.compile(
     r"(?:\S+ ){0,3}(?:second|minute|hour|day|week|month|year|while|moment|mile)s?\b"
 )
@@ -197,12 +200,14 @@ def _stands(match: Match) -> bool:
         return last.lower_ == "god"
     if match.row.pos is not Pos.VERB:
         return len(pattern) == 1 or not _modifies(match)
-    if len(match.words) == 2 and not match.row.cues and _is_a_direction(first, last):
+    if len(match.words) == 2 and _is_a_direction(first, last, is_cued=bool(match.row.cues)):
         return False
     if first.lemma_ in _GOES and pattern[1:2] == ("*",) and not _has_its_object(match):
         return False  # "he drove away"
     if is_passive(first) and len(match.words) == 2 and last.lower_ == "by" and _opens_a_noun(last):
         return False  # "passed by the Senate"
+    if len(match.words) == 2 and last.lower_ == "back" and last.nbor(-1).tag_ == "PRP$":
+        return last.nbor(-1).lower_ == "her"  # not "turned his back"
     if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
         return not (following and following[0].tag_ in ("NN", "NNS"))  # "take action films"
     if pattern[-1] == "_" or _PREPOSITION.fullmatch(last.lower_):
@@ -222,14 +227,16 @@ def _takes_the_preposition(match: Match) -> bool:
         is_active = first.tag_ in ("VB", "VBZ", "VBP", "VBG") or _follows(first, "PRP")
         if is_active or (first.lemma_ in _MOVES and not is_passive(first)):
             return False
-    if last.lower_ == "as" and rest[:1].text.lower() in ("if", "though", "well", *_SUBJECTS):
+    around = {token.lower_ for token in last.doc[first.i : last.i + 2]}
+    if last.lower_ == "as" and around & {"if", "though", "well", "such", *_SUBJECTS}:
         return False
     if "*" in pattern and _is_apart(match) and first.tag_ == "VBN" and _follows(first, "DT", "IN"):
         return False  # "by trusted friends with"
     if pattern[1:] == ("to",) and not match.row.cues:  # "serves to show", not "served to guests"
         return any(t.tag_.startswith(("VB", "RB")) for t in rest[:1])
-    if pattern[-1] != "_":
-        return True
+    is_infinitive = last.tag_ == "TO" and any(t.tag_ == "VB" for t in rest[:1])
+    if pattern[-1] != "_":  # not "named a committee to study it"
+        return not (is_infinitive and pattern[1:] == ("*", "to")) or _cued(match) == 1
     if len(pattern) == 3 and is_passive(first) and first.lemma_ not in _STATES:
         has_be = any(t.lemma_ == "be" for t in first.doc[max(0, first.i - 2) : first.i])
         if (has_be and _opens_a_noun(last)) or first.lemma_ in _MOVES:
@@ -237,11 +244,12 @@ def _takes_the_preposition(match: Match) -> bool:
     if _is_a_particle(last) and rest[:1].text in ("to", "here", "there"):  # "went over to them"
         return False
     behind = next((t.tag_ for t in rest if not t.tag_.startswith(OPENS_A_NOUN)), "")
-    if last.lower_ in ("after", "before") and behind in ("VBD", "VBZ") and rest[0].tag_ != behind:
+    is_a_clause = behind in ("VBD", "VBZ") and rest[0].tag_ != behind
+    if last.lower_ in ("after", "before", "as") and is_a_clause:
         return False  # "went after the ship left"
     is_how_long = last.lower_ == "for" and _PERIOD.match(rest.text)
     is_when = last.lower_ in ("in", "on") and _DATE.fullmatch(rest[:1].text)
-    return not (is_how_long or is_when or (last.tag_ == "TO" and rest and rest[0].tag_ == "VB"))
+    return not (is_how_long or is_when or is_infinitive)
 
 
 def _takes_the_particle(match: Match) -> bool:
@@ -260,8 +268,8 @@ def _takes_the_particle(match: Match) -> bool:
         return first.lemma_ in _NEEDS_AN_OBJECT and not is_apart  # "brought changes in how"
     if first.lemma_ in _GOES and last.lower_ in ("up", "down") and _opens_a_noun(last):
         return bool(match.row.cues) and is_transitive  # "rode down the hill", "drove up prices"
-    if last.tag_ != "IN":
-        return not (is_apart and is_in_or_on and _opens_a_noun(last))
+    if last.tag_ != "IN":  # not "threw the bag down the stairs"
+        return not (is_apart and (is_in_or_on or following.text == "the") and _opens_a_noun(last))
     if not _opens_a_noun(last):  # "the shop that he works in"
         is_stranded = is_transitive and is_weak and not (is_apart or is_passive(first))
         return not is_stranded or first.lemma_ in _NEEDS_AN_OBJECT
@@ -295,13 +303,13 @@ def _modifies(match: Match) -> bool:
     return is_noun and last.tag_ in ("JJ", "DT") and match.words[-1] not in _QUANTIFIERS
 
 
-def _is_a_direction(verb: Token, particle: Token) -> bool:
+def _is_a_direction(verb: Token, particle: Token, *, is_cued: bool = False) -> bool:
     """As in "ran out into the street" and "drew them out of their houses"."""
     following = particle.doc[particle.i + 1 : particle.i + 3]
     if not following or not PARTICLE.fullmatch(particle.lower_):
         return False
-    if (particle.lower_, following[0].lower_) == ("out", "of"):
-        return True
+    if (is_out_of := (particle.lower_, following[0].lower_) == ("out", "of")) or is_cued:
+        return is_out_of
     if following[0].lower_ in ("here", "there") and particle.tag_ == "RB":  # "freezing up there"
         return True
     is_a_goal = _GOAL.fullmatch(following[0].lower_) and following[-1].tag_[:2] != "VB"
@@ -314,10 +322,9 @@ def _opens_a_noun(token: Token) -> bool:
     if len(following) == 3 and following[0].lower_.endswith("ly") and following[0].tag_ == "RB":
         return following[1].tag_ in ("JJ", "VBN")  # "on privately owned land"
     following = following[1:] if following and following[0].lower_ == "both" else following
-    return any(
-        t.tag_.startswith(OPENS_A_NOUN) and not (_TIME.fullmatch(t.lower_) or t.lower_ in _SUBJECTS)
-        for t in following[:1]
-    )
+    if not following or _TIME.match(" ".join(t.lower_ for t in following)):
+        return False
+    return following[0].tag_.startswith(OPENS_A_NOUN) and following[0].lower_ not in _SUBJECTS
 
 
 def _has_its_object(match: Match) -> bool:

@@ -56,6 +56,7 @@ from cefrlp.records import Level, Pos
         ("She arrived at a new opinion.", "arrived at", "arrive at", "thinking"),
         ("They made up their minds.", "made up their minds", "make up one's mind", "decide"),
         ("At last the fire was out.", "was out", "be out", "burning"),
+        ("We called it off the next day.", "called off", "call off", "stop"),
         ("That said, we agree.", "That said", "that said", "however"),
     ],
 )
@@ -95,6 +96,11 @@ def test_a_phrase_is_found_whole_or_apart_and_in_its_meaning(sentence, words, le
         "We went after the shop closed.",
         "The lane was bordered on both sides.",
         "It was a sign that said nothing.",
+        "She painted such things as apples.",
+        "They named a team to study it.",
+        "He kicked the ball up the field.",
+        "A low voice came out of the box.",
+        "The firm shifted to a new site.",
     ],
 )
 def test_words_that_only_stand_together_are_no_phrase(sentence):

@@ -49,7 +49,7 @@ class Word:
     """A word or phrase in its place. `grade` is its lemma's, and `level` that of its sense here.
 
     `meaning` is that of a phrase in our table, or an easy word's hard one. `entry` is what it
-    matched in a user's list.
+    matched in a user's list. `head` is a phrase's verb, where that is hard by itself.
     """
 
     tokens: tuple[Token, ...]
@@ -62,6 +62,7 @@ class Word:
     is_phrase: bool = False
     meaning: str = ""
     entry: str = ""
+    head: Word | None = None
 
     @property
     def spans(self) -> list[tuple[int, int]]:
@@ -126,6 +127,8 @@ def hard_words(
     """
     words, running = graded_words(prose, levels, always)
     for n, word in enumerate(words):
+        if word.head and word.head.level <= max(max_level, Level.B1):
+            words[n] = replace(word, head=None)
         if not word.is_phrase and (cued := cued_meaning(word.tokens, word.lemma, word.pos)):
             words[n] = replace(word, meaning=cued, level=max(word.level, Level.B2))
     asked = [n for n, word in enumerate(words) if _sense_matters(word, max_level)]
@@ -201,10 +204,11 @@ def _of_phrase(phrase: Phrase, sentence: Placed, levels: Levels) -> Word:
     grade = levels.grade(phrase.lemma, phrase.pos)
     if not grade or grade.source is LevelSource.ESTIMATE:
         grade = Grade(phrase.level, LevelSource.ESTIMATE)
-    if phrase.pos is Pos.VERB and (first := _of_word(phrase.tokens[0], sentence, levels)):
+    first = _of_word(phrase.tokens[0], sentence, levels) if phrase.pos is Pos.VERB else None
+    if first:
         grade = max(grade, first.grade, key=lambda each: each.level)
     word = _word(phrase.tokens, sentence, phrase.lemma, phrase.pos, grade)
-    return replace(word, is_phrase=True, meaning=phrase.meaning)
+    return replace(word, is_phrase=True, meaning=phrase.meaning, head=first)
 
 
 def _of_entry(tokens: tuple[Token, ...], sentence: Placed, levels: Levels) -> Word:

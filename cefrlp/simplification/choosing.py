@@ -73,6 +73,7 @@ def weigh(
     for mark in marks:
         own = () if mark.stays else found[mark.word.target].substitutes
         safe = [each for each in own if _is_safe(each.lemma, mark.word)]
+        safe = [each for each in safe if not mark.whole or _keeps_its_phrase(each.lemma, mark)]
         offers.append(safe and _scored(safe, mark.word, uses[mark.word.lemma], max_level, ranker))
     return offers, ranker, next((each.note for each in found.values() if each.substitutes), "")
 
@@ -160,6 +161,14 @@ def _is_safe(candidate: str, word: Word) -> bool:
     repeats = not all_forms(candidate, target.pos).isdisjoint(map(str.lower, near))
     is_free = not repeats and fits_its_frame(candidate, token)
     return is_free and takes(candidate, target, complement_of(token))
+
+
+def _keeps_its_phrase(candidate: str, mark: Mark) -> bool:
+    """The phrase's gloss has it, or it is an equivalent and only a preposition follows."""
+    whole = mark.whole or mark.word
+    is_plain = [token.tag_ for token in whole.tokens[1:]] in (["IN"], ["TO"])
+    is_equivalent = folded(candidate) in _row(mark.word).equivalents
+    return candidate in WORD.findall(whole.meaning) or (is_plain and is_equivalent)
 
 
 def _frequency(lemma: str, pos: Pos) -> float:

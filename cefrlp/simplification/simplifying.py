@@ -14,7 +14,7 @@ from cefrlp.records import Level, Pos
 from .choosing import chance_of, choose, threshold_for, weigh
 from .glosses import glosses
 from .simplified import Draft, Option, Simplified, Weighed, assemble
-from .staying import marks_of
+from .staying import Mark, Reason, marks_of
 from .texts import read_document, read_glossary
 
 _OPTIONS = 5
@@ -58,6 +58,10 @@ def simplify(
         explained = glosses(marked.words, offers, highest, graded)
     least = threshold_for(used) if threshold is None else threshold
     british = is_british(" ".join(sentence.text for sentence in prose.sentences()))
+    choices = choose(marks, offers, least)
+    for n, mark in enumerate(marks):
+        if mark.whole and not choices[n]:
+            marks[n], offers[n] = Mark(word=mark.whole, stays=Reason.PHRASE), ()
     words = [
         Weighed(
             mark=mark,
@@ -66,9 +70,7 @@ def simplify(
             gloss=own.get(mark.word.entry) or respelled(gloss.text, british) or None,
             proposed=_option(chosen, british, mark.word.pos) if chosen else None,
         )
-        for mark, offered, gloss, chosen in zip(
-            marks, offers, explained, choose(marks, offers, least), strict=True
-        )
+        for mark, offered, gloss, chosen in zip(marks, offers, explained, choices, strict=True)
     ]
     draft = Draft(
         document=document,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from cefrlp.english import wordnet
@@ -48,10 +48,14 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Mark:
-    """`stays` is `None` where the word may be replaced."""
+    """`stays` is `None` where the word may be replaced.
+
+    A hard verb may be replaced within its phrase, which is then `whole`: "devote time to".
+    """
 
     word: Word
     stays: Reason | None
+    whole: Word | None = None
 
     @property
     def start(self) -> int:
@@ -79,7 +83,13 @@ def marks_of(
         has_markup_inside = re.search(r"[*_<\[\]]", prose.text[slice(*word.spans[0])])
         return Reason.NO_SUBSTITUTE if has_markup_inside else None
 
-    return [Mark(word=word, stays=reason(word)) for word in marked.words]
+    def mark(word: Word) -> Mark:
+        stays = reason(word)
+        if stays is Reason.PHRASE and word.head and not reason(word.head):
+            return Mark(word=replace(word.head, level=word.level), stays=None, whole=word)
+        return Mark(word=word, stays=stays)
+
+    return list(map(mark, marked.words))
 
 
 def is_technical(word: Word) -> bool:

@@ -358,3 +358,12 @@ def test_the_table_lists_no_word_twice_or_as_its_own_equivalent():
     for word, _, *columns in rows:
         words = [word, *(each for own in columns[:2] for each in own.split(", ") if each)]
         assert len(set(words)) == len(words), word
+
+
+def test_a_hard_verb_is_replaced_in_a_plain_phrase_but_not_in_an_idiom(data):
+    assert simplify("They yelled at us.", "B1").text in (
+        "They shouted at us.",
+        "They screamed at us.",
+    )
+    found = simplify("They flexed their muscles.", "B1", threshold=0)
+    assert [each.word for each in found.kept] == ["flexed their muscles"]

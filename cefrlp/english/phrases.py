@@ -206,7 +206,7 @@ def _stands(match: Match) -> bool:
         return False  # "he drove away"
     if is_passive(first) and len(match.words) == 2 and last.lower_ == "by" and _opens_a_noun(last):
         return False  # "passed by the Senate"
-    if len(match.words) == 2 and last.lower_ == "back" and last.nbor(-1).tag_ == "PRP$":
+    if len(match.words) == 2 and last.lower_ == "back" and _follows(last, "PRP$", "POS"):
         return last.nbor(-1).lower_ == "her"  # not "turned his back"
     if last.tag_.startswith(("NN", "JJ")) and pattern[-1] != "_" and not _is_a_particle(last):
         return not (following and following[0].tag_ in ("NN", "NNS"))  # "take action films"

@@ -94,10 +94,8 @@ def _trust(substitute: Substitute, word: Word, doubts: int, is_free: bool) -> fl
     People accept a near word, such as "machine" for "engine", that a teacher would not.
     """
     row, lemma, chance = _row(word), folded(substitute.lemma), chance_of(substitute)
-    if lemma in row.equivalents:
-        gain = _EQUIVALENT
-    else:
-        gain = _NEAR_WORD if lemma in row.near else _OTHER * is_free
+    other = _NEAR_WORD if lemma in row.near else _OTHER * is_free
+    gain = _EQUIVALENT if lemma in row.equivalents else other
     odds = chance * gain * _DOUBT**doubts
     return odds / (odds + 1 - chance) if odds else 0
 
@@ -133,7 +131,7 @@ def _row(word: Word) -> _Row:
 def _has_no_equal(word: Word) -> bool:
     """Our table lists it with no equivalent, or with a cue that is there: "potential energy"."""
     row = _table().get((folded(word.lemma), word.pos))
-    return bool(row) and (not any(row[:2]) or cue_strength(word.tokens, row.unless) > 0)
+    return row is not None and (not any(row[:2]) or cue_strength(word.tokens, row.unless) > 0)
 
 
 @cache
@@ -142,8 +140,8 @@ def _table() -> dict[tuple[str, str], _Row]:
     for line in EQUIVALENTS.read_text(encoding="utf-8").splitlines()[1:]:
         word, pos, *columns = line.split("\t")
         exact, near, cues = [*columns, "", "", ""][:3]
-        lists = (tuple(folded(w) for w in own.split(", ") if w) for own in (exact, near))
-        table[folded(word), pos] = _Row(*lists, unless=tuple(cues.split()))
+        lists = [tuple(folded(w) for w in own.split(", ") if w) for own in (exact, near)]
+        table[folded(word), pos] = _Row(lists[0], lists[1], tuple(cues.split()))
     return table
 
 

@@ -99,7 +99,9 @@ class Supply:
 
     def take(self, cell: Cell) -> Target | None:
         """A cell's next target, or `None` once there are no more."""
-        target = next(filter(None, map(self._follow, self._leads(cell))), None)
+        found = ((lead.lemma, self._follow(lead)) for lead in self._leads(cell))
+        # The cell of "larger" may not be that of "large".
+        target = next((own for lemma, own in found if own and own.lemma == lemma), None)
         if target:
             self.use(target)
         return target

@@ -39,12 +39,27 @@ def rivers(folder, name, count):
     return folder / f"{name}.txt"
 
 
-def test_targets_meet_the_quotas_and_fill_sets(data, tmp_path, database_url):
+def test_targets_meet_the_quotas_in_a_book_that_can_fill_them(data, tmp_path):
+    project = study(tmp_path, "psychology-2e", candidates={"levels": "cefr-j+estimates"})
+    report = select(project, targets=20, seed=3)
+    assert report.levels == dict(A1=4, A2=4, B1=4, B2=4, C1=2, C2=2)
+    assert report.pos == dict(n=6, v=6, j=5, r=3)
+    project.close()
+
+
+def test_a_form_with_an_entry_of_its_own_counts_at_its_lemmas_level(data, tmp_path):
+    (book := tmp_path / "book.txt").write_text("The house on the hill was larger than ours.")
+    project = study(tmp_path, book, candidates={"levels": "cefr-j+estimates"})
+    with pytest.raises(CefrlpError, match="No word is left"):
+        select(project, targets=1, levels=dict(A2=1, B1=1, B2=1), pos=dict(j=1))
+    assert select(project, targets=1, levels=dict(A1=1), pos=dict(j=1)).levels["A1"] == 1
+    project.close()
+
+
+def test_targets_are_whole_and_fill_sets(data, tmp_path, database_url):
     project = study(tmp_path, database=database_url, candidates={"levels": "cefr-j+estimates"})
     report = select(project, targets=20)
     targets = stored(project)
-    assert Counter(t.level for t in targets) == dict(A1=4, A2=4, B1=4, B2=4, C1=2, C2=2)
-    assert Counter(t.pos for t in targets) == dict(n=6, v=6, j=5, r=3)
     assert len({(t.text, t.start) for t in targets}) == report.targets == 20
     sizes = Counter(t.set for t in targets for _ in t.candidates)
     assert len(sizes) == report.sets

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -18,9 +18,11 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_THREADS = 6  # Python's own share of the work runs on one core, and holds any more back
-_FEWEST_BATCHES = 8
+_FEWEST_BATCHES = 4
+_AHEAD = 3  # batches
+_SPARE = 1  # threads, which use a core while another waits for its turn at Python
 _WORTH_A_BAR = 64  # items
-_TURN = 0.0003  # seconds
+_TURN = 0.002  # seconds
 _WORKER = "cefrlp-batches"
 
 
@@ -45,9 +47,12 @@ def in_batches(
 def in_rounds(
     work: Callable[[Sequence[T]], Iterable[R]], rounds: Iterable[Sequence[T]], size: int
 ) -> Iterator[list[R]]:
-    """`in_batches` for each round. The next round is drawn before one's results are given."""
+    """`in_batches` for each round. A few more batches are drawn before a round's results are given.
+
+    An empty round waits for results, since they may give more to draw. With none left, it ends.
+    """
     count, waiting = _thread_count(), deque[list[Future[Iterable[R]]]]()
-    pool = ThreadPoolExecutor(count, _WORKER)
+    pool = ThreadPoolExecutor(count + _SPARE, _WORKER)
 
     def first() -> list[R]:
         return [result for future in waiting.popleft() for result in future.result()]
@@ -55,13 +60,19 @@ def in_rounds(
     try:
         with _sharing_the_cores():
             for items in rounds:
-                batches = _batches(items, _shared_out(items, size))
-                waiting.append([pool.submit(work, batch) for batch in batches])
-                if count == 1:
-                    wait(waiting[-1])
-                if len(waiting) > 1:
+                if items:
+                    waiting.append([])
+                    for batch in _batches(items, size):
+                        waiting[-1].append(pool.submit(work, batch))
+                        if count == 1:
+                            wait(waiting[-1])
+                elif waiting:
                     yield first()
-            if waiting:
+                else:
+                    break
+                while sum(map(len, islice(waiting, 1, None))) >= _AHEAD:
+                    yield first()
+            while waiting:
                 yield first()
     finally:
         pool.shutdown(cancel_futures=True)

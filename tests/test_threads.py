@@ -1,4 +1,5 @@
 import threading
+from itertools import repeat
 
 import pytest
 
@@ -33,25 +34,28 @@ def test_an_error_ends_the_run_early():
     assert len(begun) < 10
 
 
-def test_a_round_is_drawn_while_the_one_before_is_worked_on():
+def test_rounds_are_drawn_ahead_and_an_empty_one_waits_for_results():
     second_is_drawn, events = threading.Event(), []
 
     def rounds():
         yield [1, 2]
         second_is_drawn.set()
         yield [3]
-        events.append("asked for a third")
+        while len(events) < 2:
+            yield []
+        yield [events[1][0]]
+        yield from repeat([])
 
     def doubled(some):
         assert second_is_drawn.wait(60)
         return [2 * n for n in some]
 
     events.extend(in_rounds(doubled, rounds(), 5))
-    assert events == [[2, 4], "asked for a third", [6]]
+    assert events == [[2, 4], [6], [12]]
 
 
 def test_an_error_in_a_round_ends_the_run():
-    rounds = iter([[0], [1], [2], [3]])
+    rounds = ([n] for n in range(6))
     with pytest.raises(ZeroDivisionError):
         list(in_rounds(lambda some: [1 / n for n in some], rounds, 1))
-    assert list(rounds) == [[2], [3]]
+    assert list(rounds) == [[4], [5]]

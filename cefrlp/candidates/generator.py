@@ -30,8 +30,7 @@ from cefrlp.records import Candidate, Target, UsedResource
 from cefrlp.settings.targets import CandidateSettings
 from cefrlp.threads import in_batches, in_rounds
 
-BATCH = 48  # targets that are enough to keep the cores busy
-_READ_TOGETHER = 12
+_READ_TOGETHER, SIFTED_TOGETHER = 12, 8
 FROM_THESAURUS, PROPOSED = 44, 12  # the candidates that are weighed in the sentence
 # Among proposals, what the log-probability of fitting counts for beside the thesaurus's log-odds.
 _FIT = 0.5
@@ -117,7 +116,7 @@ class CandidateGenerator:
         """`fill` for those targets that are worth it, which spares much reading.
 
         A round has some words, each with its targets. `keep` gets a word's targets with their
-        senses and first chances, and returns the good ones. Rounds are drawn one ahead.
+        senses and first chances, and returns the good ones. `in_rounds` draws them.
         """
 
         def sift(some: Sequence[Sequence[Target]]) -> Iterable[Sifted]:
@@ -134,7 +133,7 @@ class CandidateGenerator:
             return map(Sifted, seen, _regrouped(cut, kept))
 
         model = self._loaded_model()
-        return in_rounds(sift, rounds, _READ_TOGETHER)
+        return in_rounds(sift, rounds, SIFTED_TOGETHER)
 
     def _most_read(self, sentences: int) -> int:
         """Of the candidates of a target that shares its list among this many."""

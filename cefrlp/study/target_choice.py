@@ -6,11 +6,11 @@ import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from cefrlp.candidates import thesaurus
-from cefrlp.candidates.generator import BATCH, CandidateGenerator, Sifted
+from cefrlp.candidates.generator import SIFTED_TOGETHER, CandidateGenerator, Sifted
 from cefrlp.english.fixed_terms import FixedTerms, has_one_name, is_name, is_used_as_an_adjective
 from cefrlp.english.senses import senses_of
 from cefrlp.records import Pos, Sentence, Target
@@ -32,7 +32,7 @@ _MISSES = 2
 _MOST_TAGGED = 18  # of the sentences of a word that is tried for a group
 # The search ends once this many words are tried in vain. One that gives a group makes up for four.
 _PATIENCE, _WORTH = 60, 4
-_SEARCHED_TOGETHER = 12  # words
+_TRIED_TOGETHER, _SEARCHED_TOGETHER = 48, 12  # words
 _OTHER_SENSE = 0.5  # the share of the promise that is asked of all but one target of a group
 _READ_FOR_A_TARGET, _MOST_READ = 5, 40  # of a listed word's sentences
 
@@ -101,7 +101,7 @@ class Chooser:
             return []
 
         def singles() -> Drawn:
-            return list(self._draw(quotas, min(total - self._held(), BATCH)))
+            return list(self._draw(quotas, min(total - self._held(), SIFTED_TOGETHER)))
 
         for draw in (groups, singles):
             for cell, (seen, kept) in self._sifted(draw):
@@ -120,9 +120,8 @@ class Chooser:
             self._waiting.extend(drawn := draw())
             return [own for _, own in drawn]
 
-        while first := next_round():
-            for sifted in self._generator.sift(chain([first], iter(next_round, [])), self._good):
-                yield from ((self._waiting.popleft()[0], each) for each in sifted)
+        for sifted in self._generator.sift(iter(next_round, None), self._good):
+            yield from ((self._waiting.popleft()[0], each) for each in sifted)
 
     def _held(self) -> int:
         return sum(len(own) for _, own in self._waiting)
@@ -140,7 +139,7 @@ class Chooser:
     def _to_try(self, quotas: Quotas, words: deque[Word], wanted: int) -> Iterator[Word]:
         """Each word holds two places of its cell until `_draw_groups` has tried it."""
         waiting = []  # for a place that another word holds, and may give back
-        count = min(wanted, BATCH) if wanted > 1 else 0
+        count = min(wanted, _TRIED_TOGETHER) if wanted > 1 else 0
         while count > 0 and words:
             if self._room(quotas, word := words.popleft()) < 2:
                 waiting.append(word)

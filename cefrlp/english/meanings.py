@@ -100,7 +100,7 @@ def likely_meanings(
         scores[0] += _USUAL
         first = tokens[0]
         near = first.doc[max(0, first.i - _AROUND) : first.i + _AROUND + 1]
-        around = _subject(*(t.lemma_.lower() for t in near if pos_of(t) and t not in tokens))
+        around = _subject(*(t.lemma_ for t in near if pos_of(t) and t not in tokens))
         kinds = _kinds_of_compound(tokens[0], lemma) if pos is Pos.NOUN else set()
         for n, each in enumerate(meanings):
             is_named = any(sense.synset in kinds for sense in each.senses)
@@ -143,7 +143,7 @@ def cue_strength(tokens: Sequence[Token], cues: Sequence[str]) -> float:
     around = [token for token in around if token not in tokens]
     if not (around and cues):
         return 0
-    vectors, lemmas = load_vectors(), [token.lemma_.lower() for token in around]
+    vectors, lemmas = load_vectors(), [token.lemma_ for token in around]
     cosines = (vectors.of(lemmas) @ vectors.of(cues).T).max(axis=1)
     found = [0.0]
     for token, lemma, cosine in zip(around, lemmas, cosines, strict=True):

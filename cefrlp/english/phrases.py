@@ -187,7 +187,7 @@ def _kind_of_object(match: Match) -> str:
         return "=person"
     if not (heads := [token for token in noun if token.tag_ in ("NN", "NNS")]):
         return ""
-    fields = wordnet.entry(heads[-1].lemma_.lower(), Pos.NOUN).fields
+    fields = wordnet.entry(heads[-1].lemma_, Pos.NOUN).fields
     shares = {kind: sum(fields.get(f"noun.{f}", 0) for f in own) for kind, own in _KINDS.items()}
     return next((kind for kind, share in shares.items() if share >= _MOSTLY), "")
 

@@ -235,7 +235,7 @@ def _of_word(token: Token, sentence: Placed, levels: Levels) -> Word | None:
         grade = min(grade, grade._replace(level=max(parts.values())))
     for start in range(max(0, token.i - 1), min(token.i + 1, len(token.doc) - 1)):
         left, right = token.doc[start : start + 2]  # "cream" is no harder than "ice cream"
-        pair = f"{left.lower_} {right.lemma_.lower()}"
+        pair = f"{left.lower_} {right.lemma_}"
         whole = levels.grade(pair, Pos.NOUN) if wordnet.has(pair, Pos.NOUN) else None
         if whole and whole.source is not LevelSource.ESTIMATE:
             grade = min(grade, whole)

@@ -113,7 +113,7 @@ def _near_words(sense: Sense) -> frozenset[str]:
 def _topics(words: Sequence[Word]) -> Iterator[set[str]]:
     """For each word, the lemmas of the content words in the sentences around it."""
     docs = [word.tokens[0].doc for word in words]
-    lemmas = {doc: {t.lemma_.lower() for t in doc if pos_of(t)} for doc in set(docs)}
+    lemmas = {doc: {t.lemma_ for t in doc if pos_of(t)} for doc in set(docs)}
     for n in range(len(words)):
         yield set().union(*map(lemmas.__getitem__, {*docs[max(0, n - _PASSAGE) : n + _PASSAGE]}))
 

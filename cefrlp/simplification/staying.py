@@ -116,7 +116,7 @@ def _is_listed(word: Word, listed: WordList) -> bool:
 
 def _noun_after(word: Word) -> str:
     following = word.tokens[-1].doc[word.tokens[-1].i + 1 :][:1]
-    return "".join(token.lemma_.lower() for token in following if token.tag_ in ("NN", "NNS"))
+    return "".join(token.lemma_ for token in following if token.tag_ in ("NN", "NNS"))
 
 
 def _terms(words: Sequence[Word], length: int) -> set[str]:

@@ -22,7 +22,7 @@ _FEWEST_BATCHES = 4
 _AHEAD = 3  # batches
 _SPARE = 1  # threads, which use a core while another waits for its turn at Python
 _WORTH_A_BAR = 64  # items
-_TURN = 0.002  # seconds
+_TURN = 0.0003  # seconds
 _WORKER = "cefrlp-batches"
 
 

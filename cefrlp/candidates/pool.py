@@ -45,14 +45,18 @@ def headword(lemma: str, pos: Pos) -> str:
 def listed(lemma: str, pos: Pos) -> Mapping[str, str]:
     """The words of this part of speech that WordNet or Moby lists for a lemma, and which does."""
     lemma = headword(lemma, pos)
-    near = wordnet.related(lemma, pos)
-    in_wordnet = {w for r in wordnet.DIRECT for synset in near[r] for w in wordnet.words_of(synset)}
-    in_moby = set(load_moby().listed(lemma))
+    in_wordnet, in_moby = nearest(lemma, pos), set(load_moby().listed(lemma))
     return {
         word: "+".join(["wordnet"] * (word in in_wordnet) + ["moby"] * (word in in_moby))
         for word in sorted(in_wordnet | in_moby)
         if suits(word, lemma, pos)
     }
+
+
+def nearest(lemma: str, pos: Pos) -> set[str]:
+    """The words of a lemma's senses in WordNet, and of the senses next to those."""
+    near = wordnet.related(headword(lemma, pos), pos)
+    return {w for r in wordnet.DIRECT for synset in near[r] for w in wordnet.words_of(synset)}
 
 
 def pool(lemma: str, pos: Pos) -> set[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from cefrlp.candidates.evidence import evidence
-from cefrlp.candidates.pool import pool
+from cefrlp.candidates.pool import headword, nearest, pool, suits
 from cefrlp.candidates.scorer import load_scorer
 from cefrlp.records import Pos
 
@@ -20,6 +20,14 @@ def chances(lemma: str, pos: Pos, words: Sequence[str]) -> list[float]:
 def scored_pool(lemma: str, pos: Pos) -> Mapping[str, float]:
     """Every word that is worth scoring, with its chance, best first."""
     return best_first(lemma, pos, sorted(pool(lemma, pos)))
+
+
+@lru_cache(maxsize=2048)
+def best_of_wordnet(lemma: str, pos: Pos) -> float:
+    """The best chance among WordNet's nearest words, which are a tenth of the pool."""
+    own = headword(lemma, pos)
+    words = sorted(word for word in nearest(own, pos) - {own} if suits(word, own, pos))
+    return max(chances(lemma, pos, words), default=0)
 
 
 def best_first(lemma: str, pos: Pos, words: Sequence[str]) -> dict[str, float]:

@@ -1,5 +1,7 @@
 """The `cefrlp` command. Each subcommand is imported only when it is asked for."""
 
+import atexit
+import gc
 import os
 import sys
 from functools import cache
@@ -128,6 +130,7 @@ def _root(version: Annotated[bool, typer.Option("--version", help="Print it.")] 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn what the user can mend into a message and exit status 1."""
     os.environ["CEFRLP_COMMAND"] = "1"  # see resources/loading.py
+    atexit.register(gc.freeze)  # or Python walks all that was loaded, for seconds, as it ends
     try:
         try:
             app(arguments, prog_name="cefrlp")

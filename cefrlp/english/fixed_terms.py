@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from cefrlp.english import wordnet
 from cefrlp.english.forms import all_forms
 from cefrlp.english.frequency import zipf
+from cefrlp.english.tagging import text_of
 from cefrlp.records import Pos, Sentence, Target
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ class FixedTerms:
 
     def binds(self, token: Token) -> bool:
         """Whether the word is part of a set phrase, or is itself what the sentence speaks of."""
-        text, end = token.doc.text, token.idx + len(token)
+        text, end = text_of(token.doc), token.idx + len(token)
         if any(p.start() <= token.idx < p.end() for p in _SET_PHRASES.finditer(text)):
             return True
         if _NAMING.search(text, 0, token.idx) or re.match(r"[/–-]|['’]s\b", text[end:]):
@@ -107,7 +108,7 @@ class FixedTerms:
         near = token.doc[max(0, token.i - 1) : token.i + 2]
         if self.binds(token) or any(self._is_term(left, right) for left, right in pairwise(near)):
             return True
-        dated = _PART_OF_A_PERIOD.match(token.doc.text, token.idx)
+        dated = _PART_OF_A_PERIOD.match(text_of(token.doc), token.idx)
         if dated or _stands_for_a_noun(token) or _makes_a_preposition(token):
             return True
         return self._needs_its_preposition(token)

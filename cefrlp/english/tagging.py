@@ -121,6 +121,13 @@ def tokens_of(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(token for text in texts for token in _treebank(_tokeniser()(text)))
 
 
+@lru_cache(maxsize=64)
+def text_of(doc: Doc) -> str:
+    """spaCy joins its tokens anew whenever it is asked."""
+    return doc.text
+
+
+@lru_cache(maxsize=64)
 def _treebank(doc: Doc) -> tuple[str, ...]:
     return treebank.escape(token.text for token in doc if not token.is_space)
 
@@ -151,7 +158,7 @@ def as_target(token: Token, pos: Pos, *, length: int = 1, **fields: Any) -> Targ
         tokens=_treebank(doc),
         index=sum(not other.is_space for other in doc[: token.i]),
         length=len(parts),
-        text=doc.text,
+        text=text_of(doc),
         start=span.start_char,
         end=span.end_char,
         **fields,

@@ -1,6 +1,7 @@
 """Connections and transactions, the same on SQLite and PostgreSQL."""
 
 import threading
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
@@ -64,6 +65,8 @@ class Database:
         except ModuleNotFoundError as error:
             raise missing_extra(error) from None
         event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _check_encoding)
+        # Only when its last connection closes does SQLite move all that is new into the one file.
+        weakref.finalize(self, self.engine.dispose)
 
     @classmethod
     def in_file(cls, path: Path) -> Self:

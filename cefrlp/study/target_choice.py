@@ -153,7 +153,7 @@ class Chooser:
         self, quotas: Quotas, words: Sequence[Word], count: int
     ) -> Iterator[tuple[Cell, list[Target]]]:
         def fitting(word: Word, uses: Iterator[Target]) -> Iterator[Target]:
-            if not self._objection_to_word(word.lemma, word.pos):
+            if not self._objection_to_word(word.lemma, word.pos, in_haste=True):
                 yield from (target for target in uses if target.lemma == word.lemma)
 
         uses = [fitting(w, self._supply.uses(w.lemma, w.pos, most=_MOST_TAGGED)) for w in words]
@@ -262,15 +262,20 @@ class Chooser:
             return "another level or part of speech"
         return "part of a fixed term" if target.length == 1 and self._terms.binds(span[0]) else ""
 
-    def _objection_to_word(self, lemma: str, pos: Pos) -> str:
-        """What can be known of a word and its candidates before any sentence is read."""
+    def _objection_to_word(self, lemma: str, pos: Pos, *, in_haste: bool = False) -> str:
+        """What can be known of a word and its candidates before any sentence is read.
+
+        `in_haste`, only WordNet's nearest words may show its promise, which spares the whole pool.
+        """
         settings = self._generator.settings
         if self._is_picky and " " not in lemma and has_one_name(lemma, pos):
             return _TECHNICAL
         if self._generator.in_context:
             if self._misses[lemma, pos] >= _MISSES:
                 return _UNPROMISING
-            best = next(iter(thesaurus.scored_pool(lemma, pos).values()), 0)
+            best = thesaurus.best_of_wordnet(lemma, pos)
+            if best < settings.promise and not in_haste:
+                best = next(iter(thesaurus.scored_pool(lemma, pos).values()), 0)
             return _UNPROMISING if best < settings.promise else ""
         offer = self._generator.lexicon.offer(lemma, pos)
         self.without_level.update((word, pos) for word in offer.without_level)

@@ -86,17 +86,17 @@ class Transformer:
         """Given `spans` of sentence, start and stop, only those get their last layer's states."""
         lengths = np.array([len(ids) for ids in sentences])
         starts = [0, *accumulate(lengths.tolist())]
-        places = np.arange(lengths.max())[None]
-        present = places < lengths[:, None]
-        rows = (np.array(starts[:-1])[:, None] + places) * present
+        owner, pieces = _packed(lengths)
+        places, present = np.arange(lengths.max())[None], owner >= 0
+        cells = np.flatnonzero(present)[pieces[present].argsort()]
         wanted = [starts[n] + place for n, start, stop in spans for place in range(start, stop)]
         run = Run(
             ids=np.array([piece for ids in sentences for piece in ids], np.int64),
-            positions=np.nonzero(present)[1],
-            queries=rows,
-            keys=rows,
-            bias=self._bias(places, places, present[:, None]),
-            cells=np.flatnonzero(present),
+            positions=np.arange(starts[-1]) - np.repeat(starts[:-1], lengths),
+            queries=pieces,
+            keys=pieces,
+            bias=self._bias(places, places, owner[..., None] == owner[:, None]),
+            cells=cells,
             wanted=np.unique(wanted) if spans else np.arange(starts[-1]),
         )
         states, memory = self.layers.run(run, (), self.depth)
@@ -156,6 +156,21 @@ class Transformer:
             return bias
         distances = (attending[..., None] - attended[:, None]).clip(-_FARTHEST, _FARTHEST)
         return np.asarray(bias + table[:, _BUCKET_OF].take(distances + _FARTHEST, axis=1))
+
+
+def _packed(lengths: Indices) -> tuple[Indices, Indices]:
+    """Rows as long as the longest sentence, which short ones share: each cell's sentence and piece.
+
+    An empty cell's sentence is -1.
+    """
+    owner = np.full((len(lengths), lengths.max()), -1)
+    pieces, filled, ends = np.zeros_like(owner), np.zeros_like(lengths), lengths.cumsum()
+    for n in np.argsort(-lengths, kind="stable"):
+        row = np.argmax(filled + lengths[n] <= owner.shape[1])
+        own = slice(filled[row], filled[row] + lengths[n])
+        owner[row, own], pieces[row, own] = n, np.arange(ends[n] - lengths[n], ends[n])
+        filled[row] = own.stop
+    return owner[filled > 0], pieces[filled > 0]
 
 
 def _rows(inserts: Sequence[Insert]) -> Iterator[list[Insert]]:

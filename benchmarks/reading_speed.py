@@ -4,6 +4,7 @@
 
 `simplify` brings the first 2,000 words of a book to B1, and `select` draws 300 targets from the
 book in a new project. Each installation first runs `simplify` on one sentence, to warm its cache.
+The two then take turns, and each one's fastest run counts.
 """
 
 import argparse
@@ -43,7 +44,7 @@ def select(program, options):
 
 
 def suggest(program, _):
-    return min(cost_of([program, "suggest", *COMMANDS["suggest"]]) for _ in range(2))
+    return cost_of([program, "suggest", *COMMANDS["suggest"]])
 
 
 def main():
@@ -54,16 +55,21 @@ def main():
     parser.add_argument("--book", default="psychology-2e")
     parser.add_argument("--words", type=int, default=2000)
     parser.add_argument("--targets", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     programs = [str(Path(sys.executable).with_name("cefrlp")), str(options.other.absolute())]
     for program in programs:
         simplify(program, options, "The biologist commenced an enormous study.")
     for name in options.only:
+        turns = [
+            [jobs[name](program, options) for program in programs] for _ in range(options.runs)
+        ]
         costs = []
-        for label, program in zip(("this", "other"), programs, strict=True):
-            costs.append(cost := jobs[name](program, options))
-            times = f"{cost.seconds:.1f} s ({cost.processor_seconds:.1f} s busy)"
-            print(f"{name}, {label}: {times}, {cost.mebibytes:,.0f} MiB", flush=True)
+        for label, own in zip(("this", "other"), zip(*turns, strict=True), strict=True):
+            costs.append(cost := min(own))
+            times = ", ".join(f"{each.seconds:.1f}" for each in sorted(own))
+            busy = f"{cost.processor_seconds:.1f} s busy"
+            print(f"{name}, {label}: {times} s ({busy}), {cost.mebibytes:,.0f} MiB", flush=True)
         clock, busy, _ = (theirs / ours for ours, theirs in zip(*costs, strict=True))
         print(f"{name}: {clock:.1f} times as fast by the clock, and {busy:.1f} by CPU time")
 

@@ -4,6 +4,7 @@ The weights are quantised once into the cache, and laid out for the processor as
 """
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,16 @@ def _session(graph: np.ndarray, weights: Arrays) -> onnxruntime.InferenceSession
     # The further levels fuse a sum with its norm, into a kernel that is several times slower.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.log_severity_level = 3
+    _share_an_arena()
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
+
+
+@cache
+def _share_an_arena() -> None:
+    """One for all layers. Without it, each step's buffers are given back and faulted in again."""
+    kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    memory = onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))

@@ -44,3 +44,12 @@ def test_a_backup_that_is_killed_leaves_nothing(tmp_path):
         subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGKILL
     )
     assert {file.name for file in tmp_path.iterdir()} <= before
+
+
+@pytest.mark.slow
+def test_a_command_leaves_the_whole_project_in_one_database_file(tmp_path):
+    folder = make_project(tmp_path / "study").folder
+    cefrlp.backup(cefrlp.Project(folder), tmp_path / "b.zip")
+    shutil.unpack_archive(tmp_path / "b.zip", there := tmp_path / "there")
+    subprocess.run([sys.executable, "-m", "cefrlp", "invite", "ann"], cwd=there, check=True)
+    assert [file.name for file in there.glob("cefrlp.db*")] == ["cefrlp.db"]

@@ -1,38 +1,56 @@
 """How CEFR-LP's annotators judged what `simplify --max-level B1` does to its targets above B1.
 
-Each target's sentence is the whole text, and the thresholds are the bundled ones.
+    python benchmarks/simplify_quality.py
 
-Usage: python benchmarks/simplify_quality.py
+Each target's sentence is the whole text, and the thresholds are the bundled ones.
 """
 
-import sys
-from pathlib import Path
-
 from cefrlp import Level, load
+from cefrlp.candidates.suggest import Suggester
 from cefrlp.cli.common import print_table
-from cefrlp.simplification.choosing import threshold_for
-
-sys.path.append(str(Path(__file__).parents[1]))
-
-from recipes.simplifying import marked, replacements
+from cefrlp.english.prose import Prose
+from cefrlp.english.spelling import folded
+from cefrlp.levels.grader import load_levels
+from cefrlp.levels.hard_words import hard_words
+from cefrlp.simplification.choosing import weigh
+from cefrlp.simplification.staying import marks_of
+from cefrlp.simplification.trust import threshold_for
 
 GOOD = 4  # of 8
 
 
-def main() -> None:
-    targets = [target for target in load("cefr-lp") if target.level > Level.B1]
-    rows = []
+def marked(targets, suggester):
+    """The targets that `simplify` marks when it is given their sentences, with their marks."""
+    for target in targets:
+        prose = Prose(target.text)
+        found = hard_words(prose, Level.B1, load_levels(), read_senses=suggester.senses)
+        for mark in marks_of(found, prose):
+            if (target.start, target.end) in mark.word.spans:
+                yield target, mark
+
+
+def replacements(pairs, suggester, threshold):
+    """People's weight for each, or `None` where they did not judge it."""
+    offers = weigh([mark for _, mark in pairs], Level.B1, suggester)[0]
+    for (target, _), own in zip(pairs, offers, strict=True):
+        weights = {folded(candidate.word): candidate.weight for candidate in target.candidates}
+        if own and own[0].score >= threshold:
+            yield weights.get(folded(own[0].lemma), weights.get(folded(own[0].word)))
+
+
+def main():
+    targets, rows = [target for target in load("cefr-lp") if target.level > Level.B1], []
     for ranker in ("thesaurus", "encoder"):
-        pairs, least = marked(targets, Level.B1, ranker), threshold_for(ranker)
-        weights = [r.weight for r in replacements(pairs, Level.B1, ranker) if r.score >= least]
+        pairs = list(marked(targets, suggester := Suggester(ranker=ranker)))
+        weights = list(replacements(pairs, suggester, threshold_for(ranker)))
         judged = [weight for weight in weights if weight is not None]
         good = sum(weight >= GOOD for weight in judged)
         replaced = f"{len(weights)} ({len(weights) / len(targets):.1%})"
         share = f"{good} of {len(judged)} ({good / len(judged):.1%})"
-        rows.append((ranker, f"{least:.2f}", replaced, len(weights) - len(judged), share))
+        rows.append((ranker, replaced, len(weights) - len(judged), share))
     stay = sum(bool(mark.stays) for _, mark in pairs)
     print_table(
-        ["ranker", "threshold", "replaced", "not judged", f"weight of {GOOD} or more"],
+        ["ranker", "replaced", "not judged", f"weight of {GOOD} or more"],
         rows,
         f"{len(targets)} targets; {len(pairs)} are marked, and {stay} stay as terms or phrases",
     )

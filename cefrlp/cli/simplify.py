@@ -47,7 +47,12 @@ def simplify(
     ] = None,
     threshold: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="The least score to replace.", show_default="fitted"),
+        typer.Option(
+            min=0,
+            max=1,
+            help="Replace from this chance of being right.",
+            show_default="fitted",
+        ),
     ] = None,
     ranker: Annotated[
         str | None,

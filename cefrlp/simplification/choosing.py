@@ -1,60 +1,36 @@
 """Which substitutes may stand for each marked word, and which one does."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
 
 from cefrlp.candidates.suggest import THESAURUS, Substitute, Suggester
 from cefrlp.english import wordnet
 from cefrlp.english.fixed_terms import WORD
 from cefrlp.english.forms import all_forms
 from cefrlp.english.frequency import zipf
-from cefrlp.english.meanings import cue_strength, meanings_of
+from cefrlp.english.meanings import cue_strength
 from cefrlp.english.senses import likeliest
 from cefrlp.english.spelling import folded
 from cefrlp.levels.hard_words import Word
 from cefrlp.records import Level, Pos, Target
 
-from .complements import complement_of, describes, fits_its_frame, takes
-from .definitions import names_a_thing
+from .complements import complement_of, fits_its_frame, takes
+from .equivalents import row_of
 from .staying import Mark, Reason, is_technical
+from .trust import signs_of, trust
 
-THRESHOLDS = Path(__file__).with_name("thresholds.json")
-EQUIVALENTS = Path(__file__).with_name("equivalents.tsv")
 _WEIGHED = 12
 _LEAST = 0.1  # a lower chance is not even worth listing
 # On the Zipf scale. Whatever the lists say, "subsequent" is no help for "later".
 _RARER = 0.7
 _NEAR = 6  # words either side, in which a substitute may not stand already
-# A use of a word joins in the choice for its other uses if that choice has this much of the chance
+# A use of a word joins in the choice for its other uses if that choice has this much of the score
 # of its own best substitute, and of the threshold. Otherwise it is another sense.
-_SAME_SENSE = 0.75
-# What multiplies the odds of a chance: for our table's equivalents and near words, for any other,
-# and for each doubt. Model-labelled replacements in news, fiction and textbooks showed these sizes.
-_EQUIVALENT, _NEAR_WORD, _OTHER, _DOUBT = 7, 2, 0.25, 0.55
-_LIGHT_VERBS = ("make", "take", "do", "pay")
+_SAME_SENSE = 0.85
 _BY_ITSELF = (None, Reason.PHRASE)  # and not by a teacher's wish, or the place where it stands
 
 Offers = Sequence[Substitute]
-
-
-class _Row(NamedTuple):
-    """A model wrote the table. `equivalents` can stand for the word, and `near` words sometimes."""
-
-    equivalents: tuple[str, ...] = ()
-    near: tuple[str, ...] = ()
-    unless: tuple[str, ...] = ()
-
-
-@cache
-def threshold_for(ranker: str) -> float:
-    """The least score for a replacement. `recipes/simplifying.py` sets it."""
-    thresholds: dict[str, float] = json.loads(THRESHOLDS.read_text(encoding="utf-8"))["thresholds"]
-    return thresholds.get(ranker, thresholds["thesaurus"])
 
 
 def weigh(
@@ -62,8 +38,8 @@ def weigh(
 ) -> tuple[list[Offers], str, str]:
     """Each word's substitutes at or under the level, best first; a word that stays has none.
 
-    Each one's `score` is its chance, less what is in doubt. With them come their ranker's name, and
-    its note if it is a second best.
+    Each one's `score` is its `trust`. With them come their ranker's name, and its note if it
+    is a second best.
     """
     free = list(dict.fromkeys(mark.word.target for mark in marks if not mark.stays))
     suggested = suggester.suggest(free, max_level=max_level, top=_WEIGHED, least=_LEAST)
@@ -74,82 +50,23 @@ def weigh(
         own = () if mark.stays else found[mark.word.target].substitutes
         safe = [each for each in own if _is_safe(each.lemma, mark.word)]
         safe = [each for each in safe if not mark.whole or _keeps_its_phrase(each.lemma, mark)]
-        offers.append(safe and _scored(safe, mark.word, uses[mark.word.lemma], max_level, ranker))
+        offers.append(_scored(safe, mark, uses[mark.word.lemma], is_read=ranker != THESAURUS))
     return offers, ranker, next((each.note for each in found.values() if each.substitutes), "")
 
 
-def _scored(own: Offers, word: Word, uses: int, max_level: Level, ranker: str) -> Offers:
-    if _has_no_equal(word):
+def _scored(own: Offers, mark: Mark, uses: int, *, is_read: bool) -> Offers:
+    if own and cue_strength(mark.word.tokens, row_of(mark.word).unless):  # "potential energy"
         return [replace(each, score=0) for each in own]
-    doubts = _doubts(word, uses, max_level, ranker != THESAURUS)
-    # An everyday word does little harm, and under B1 even the nearest word is often far.
-    is_free = word.grade.level > Level.B1 <= max_level
-    scored = (replace(each, score=_trust(each, word, doubts, is_free)) for each in own)
+    signs = (signs_of(mark, each.lemma, chance_of(each), is_read=is_read) for each in own)
+    scored = (replace(each, score=trust(it, uses)) for each, it in zip(own, signs, strict=True))
     return sorted(scored, key=_score, reverse=True)
-
-
-def _trust(substitute: Substitute, word: Word, doubts: int, is_free: bool) -> float:
-    """Its chance, with odds that fall with each doubt. Unless `is_free`, the table must list it.
-
-    People accept a near word, such as "machine" for "engine", that a teacher would not.
-    """
-    row, lemma, chance = _row(word), folded(substitute.lemma), chance_of(substitute)
-    other = _NEAR_WORD if lemma in row.near else _OTHER * is_free
-    gain = _EQUIVALENT if lemma in row.equivalents else other
-    odds = chance * gain * _DOUBT**doubts
-    return odds / (odds + 1 - chance) if odds else 0
-
-
-def _doubts(word: Word, uses: int, max_level: Level, is_read: bool) -> int:
-    has_several = len(meanings_of(word.lemma, word.pos)) > 1
-    sense = likeliest(word.senses)
-    doubts = [
-        has_several,
-        *[uses > 1, uses > 2],  # it may be one of the text's terms
-        word.grade.level <= Level.B1 or max_level < Level.B1,  # it has many uses
-        is_read and max_level < Level.B1,  # the few words that are left are seldom exact
-        sense is not None and names_a_thing(sense.synset) and not _row(word).equivalents,
-        *[word.pos is Pos.VERB and describes(word)] * 3,
-        *[_follows_a_light_verb(word)] * 3,
-        *[has_several and not is_read] * 3,
-    ]
-    return sum(doubts)
-
-
-def _follows_a_light_verb(word: Word) -> bool:
-    """Such a verb goes with some nouns only: one makes inquiries, but not questions."""
-    token = word.tokens[0]
-    before = reversed(token.doc[max(0, token.i - 3) : token.i])
-    verb = next((t for t in before if not t.tag_.startswith(("DT", "JJ", "PRP$"))), None)
-    return word.pos is Pos.NOUN and verb is not None and verb.lemma_ in _LIGHT_VERBS
-
-
-def _row(word: Word) -> _Row:
-    return _table().get((folded(word.lemma), word.pos), _Row())
-
-
-def _has_no_equal(word: Word) -> bool:
-    """Our table lists it with no equivalent, or with a cue that is there: "potential energy"."""
-    row = _table().get((folded(word.lemma), word.pos))
-    return row is not None and (not any(row[:2]) or cue_strength(word.tokens, row.unless) > 0)
-
-
-@cache
-def _table() -> dict[tuple[str, str], _Row]:
-    table = {}
-    for line in EQUIVALENTS.read_text(encoding="utf-8").splitlines()[1:]:
-        word, pos, *columns = line.split("\t")
-        exact, near, cues = [*columns, "", "", ""][:3]
-        lists = [tuple(folded(w) for w in own.split(", ") if w) for own in (exact, near)]
-        table[folded(word), pos] = _Row(lists[0], lists[1], tuple(cues.split()))
-    return table
 
 
 def _is_safe(candidate: str, word: Word) -> bool:
     target, token = word.target, word.tokens[0]
     senses = wordnet.entry(target.lemma, target.pos).senses.keys()
     is_synonym = bool(senses & wordnet.entry(candidate, target.pos).senses.keys())
-    is_listed = folded(candidate) in (*_row(word).equivalents, *_row(word).near)
+    is_listed = folded(candidate) in (*row_of(word).equivalents, *row_of(word).near)
     if not (is_synonym or is_listed) and (is_technical(word) or _is_opposite(candidate, target)):
         return False
     is_rarer = _frequency(candidate, target.pos) < _frequency(target.lemma, target.pos) - _RARER
@@ -165,7 +82,7 @@ def _keeps_its_phrase(candidate: str, mark: Mark) -> bool:
     """The phrase's gloss has it, or it is an equivalent and only a preposition follows."""
     whole = mark.whole or mark.word
     is_plain = [token.tag_ for token in whole.tokens[1:]] in (["IN"], ["TO"])
-    is_equivalent = folded(candidate) in _row(mark.word).equivalents
+    is_equivalent = folded(candidate) in row_of(mark.word).equivalents
     return candidate in WORD.findall(whole.meaning) or (is_plain and is_equivalent)
 
 

@@ -137,7 +137,7 @@ class Explainer:
         return other.tag_[:2] == token.tag_[:2] and not (is_bound or self._hard_in(other.text, ""))
 
 
-def names_a_thing(synset: Synset) -> bool:
+def _names_a_thing(synset: Synset) -> bool:
     return synset.lexname().removeprefix("noun.") in _THINGS and synset.pos() == "n"
 
 
@@ -193,7 +193,7 @@ def _easier(token: Token) -> Iterator[str]:
 
 def _kinds(synset: Synset) -> Iterator[str]:
     """What is true of a thing, though it says less. Of anything else it would mislead."""
-    parents = synset.hypernyms() if names_a_thing(synset) else []
+    parents = synset.hypernyms() if _names_a_thing(synset) else []
     for kind in [*parents, *(wider for parent in parents for wider in parent.hypernyms())]:
         names = (w for w in kind.words()[:1] if w.isalpha() and _is_often(w, Pos.NOUN, kind))
         yield from (f"a kind of {name}" for name in names)

@@ -152,6 +152,9 @@ def _reading(word: Word) -> tuple[str, Pos]:
     if word.pos is Pos.NOUN and not word.is_phrase and meanings_of(written, Pos.NOUN):
         return written, Pos.NOUN  # "nerves" has meanings that "nerve" lacks
     own = (word.lemma, word.pos)
+    is_unheard_of = not (meanings_of(*own) or wordnet.tagged_count(*own))
+    if word.pos is Pos.NOUN and is_unheard_of and meanings_of(written, Pos.ADJECTIVE):
+        return written, Pos.ADJECTIVE  # an "equatorial" is a telescope only to WordNet
     is_a_verbs_form = word.pos is not Pos.VERB and written.endswith(("ing", "ed"))
     is_usual = word.senses and wordnet.pos_share(*own) >= _SELDOM and not is_a_verbs_form
     if meanings_of(*own) or is_usual:
@@ -159,7 +162,8 @@ def _reading(word: Word) -> tuple[str, Pos]:
     others = [(other.lemma, other.pos) for other in readings(word.target)]
     others += [(written, pos) for pos in Pos if meanings_of(written, pos)]
     listed = [each for each in others if meanings_of(*each)]
-    return next(iter(listed if word.senses else listed + others), own)
+    is_possible = word.senses and wordnet.pos_share(*own) >= _SELDOM
+    return next(iter(listed if is_possible else listed + others), own)
 
 
 def _with_other_uses(own: SenseChances, uses: Sequence[SenseChances]) -> SenseChances:

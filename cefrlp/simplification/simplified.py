@@ -25,6 +25,8 @@ from .staying import Mark, Reason
 from .texts import Document, check_output_name
 from .word_file import Edit, WordFile
 
+_DENYING = frozenset({"no", "not", "never", "nothing", "little", "less", "few", "hardly"})
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Option:
@@ -58,8 +60,10 @@ class MarkedWord:
 
     @property
     def name(self) -> str:
-        """The `word`, or the whole phrase where a marked word cuts it short: "put the gala off"."""
-        return self.lemma if len(self.word.split()) < len(self.lemma.split()) else self.word
+        """The `word`, or its phrase where that is cut short or denied: "paid little attention"."""
+        own, cited = self.word.lower().split(), self.lemma.split()
+        is_denied = not _DENYING.isdisjoint({*own[1:]} - {*cited})
+        return self.lemma if is_denied or len(own) < len(cited) else self.word
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

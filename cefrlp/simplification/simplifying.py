@@ -11,11 +11,12 @@ from cefrlp.levels.grader import DEFAULT, load_levels
 from cefrlp.levels.hard_words import WordList, hard_words
 from cefrlp.records import Level, Pos
 
-from .choosing import chance_of, choose, threshold_for, weigh
+from .choosing import chance_of, choose, weigh
 from .glosses import glosses
 from .simplified import Draft, Option, Simplified, Weighed, assemble
 from .staying import Mark, Reason, marks_of
 from .texts import read_document, read_glossary
+from .trust import threshold_for
 
 _OPTIONS = 5
 _CAUTION = "Without the encoder, only the safest words are replaced, so check each one."
@@ -35,7 +36,7 @@ def simplify(
 ) -> Simplified:
     """A text, or a file's, with each word above `max_level` replaced where that is safe.
 
-    A word is replaced if its substitute's score, from 0 to 1, reaches `threshold`. Words and
+    A word is replaced if the chance that its substitute is right reaches `threshold`. Words and
     phrases in `keep` stay, as do quotations and the text's own terms. Those in `glossary`, a
     mapping or a file, stay and get your gloss. The other arguments are `suggest`'s.
 

@@ -77,7 +77,7 @@ def marks_of(
             return Reason(settings[0])
         if family_of(word.lemma) in terms and word.pos is not Pos.ADVERB:
             return Reason.TERM
-        opens_a_compound = word.pos is Pos.NOUN and _noun_after(word)
+        opens_a_compound = word.pos is Pos.NOUN and noun_after(word)
         if word.is_phrase or opens_a_compound or _FIXED.binds(word.tokens[0]):
             return Reason.PHRASE
         has_markup_inside = re.search(r"[*_<\[\]]", prose.text[slice(*word.spans[0])])
@@ -114,7 +114,7 @@ def _is_listed(word: Word, listed: WordList) -> bool:
     return bool(listed.named(word.lemma))
 
 
-def _noun_after(word: Word) -> str:
+def noun_after(word: Word) -> str:
     following = word.tokens[-1].doc[word.tokens[-1].i + 1 :][:1]
     return "".join(token.lemma_ for token in following if token.tag_ in ("NN", "NNS"))
 
@@ -140,8 +140,8 @@ def _is_repeated(uses: Sequence[Word], length: int) -> bool:
         least = _TECHNICAL_USES if len(uses) > 1 and is_technical(word) else _USES
     if word.pos is Pos.ADJECTIVE and least != _TECHNICAL_USES:
         # Only as part of one term, such as "operant response".
-        nouns = list(map(_noun_after, uses))
-        uses = [use for use in uses if (noun := _noun_after(use)) and nouns.count(noun) >= least]
+        nouns = list(map(noun_after, uses))
+        uses = [use for use in uses if (noun := noun_after(use)) and nouns.count(noun) >= least]
     starts = [use.spans[0][0] for use in uses]
     is_dense = any(b - a < _PARAGRAPH for a, b in zip(starts, starts[least - 1 :], strict=False))
     usual = length * sum(10 ** (zipf(form) - 9) for form in all_forms(word.lemma, word.pos))

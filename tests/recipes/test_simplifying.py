@@ -1,28 +1,44 @@
-import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from cefrlp import Level, load
+import cefrlp
+from cefrlp import Level
+from cefrlp.candidates.suggest import Suggester
+from cefrlp.simplification.choosing import weigh
 from cefrlp.simplification.complements import COMPLEMENTS, STEPS
+from cefrlp.simplification.trust import WEIGHTS, trust
 from recipes import complements, simplifying
 
 
-def test_the_threshold_gives_the_odds_and_counts_unjudged_words_against_itself():
-    rng = np.random.default_rng(0)
-    chances = rng.random(4000)
-    accepted = list(rng.random(4000) < chances)
-    assert simplifying.threshold(chances, accepted, 1) == pytest.approx(1 / 2, abs=0.05)
-    assert simplifying.threshold(chances, accepted, 2) == pytest.approx(2 / 3, abs=0.05)
-    unjudged = [None if p < 0.7 else label for p, label in zip(chances, accepted, strict=True)]
-    assert simplifying.threshold(chances, unjudged, 1) > 0.7
-    assert simplifying.threshold(chances, accepted, 1000) == 1
+def test_the_fit_learns_a_pair_and_counts_doubt_as_half():
+    pairs = {"a.n > good": 1, "a.n > bad": 0, "a.n > so-so": 0.5}
+    signs = [{"always": 1, pair: 1} for pair in pairs] * 200
+    weights = simplifying.fit(signs, [*pairs.values()] * 200)
+    chances = [trust(own, weights=weights) for own in signs[:3]]
+    assert chances == pytest.approx([*pairs.values()], abs=0.04)
 
 
-def test_replacements_carry_peoples_weights(data):
-    pairs = simplifying.marked(list(load("prolex-dev"))[:20], Level.A2, "thesaurus")
-    found = simplifying.replacements(pairs, Level.A2, "thesaurus")
-    assert found and {each.word for each in found} <= {target.word for target, _ in pairs}
-    assert any(each.weight for each in found)
+def test_a_row_is_held_out_of_the_fit_that_scores_it():
+    rows = [
+        simplifying.Labelled(f"{n:x}", "0", "x", "encoder", "text", ("right", "wrong")[n % 2])
+        for n in range(40)
+    ]
+    signs = [{"always": 1, f"w{n}.n > x": 1} for n in range(40)]
+    assert simplifying.held_out(rows, signs) == pytest.approx([0.5] * 40, abs=0.01)
+
+
+def test_the_recipe_sees_the_signs_that_simplify_does(data):
+    text = "They purchased a house."
+    [change] = cefrlp.simplify(text, "A2", ranker="thesaurus").changes
+    key = simplifying.key_of(text)
+    row = simplifying.Labelled(key, str(change.start), "buy", "thesaurus", "text", "right")
+    [(_, signs)] = simplifying.signed([row], {key: text})
+    offers = weigh(
+        [simplifying.mark_at(text, change.start)], Level.A2, Suggester(ranker="thesaurus")
+    )
+    assert trust(signs) == pytest.approx(offers[0][0][0].score, abs=1e-4)
+    named = {line.split("\t")[0] for line in WEIGHTS.read_text("utf-8").splitlines()}
+    assert {name for name in signs if ">" not in name} <= named
 
 
 def test_what_follows_a_word_is_counted(tmp_path):

@@ -11,9 +11,11 @@ from cefrlp.candidates.suggest import Substitute, Suggester
 from cefrlp.english.prose import Prose
 from cefrlp.levels.grader import load_levels
 from cefrlp.levels.hard_words import hard_words
-from cefrlp.simplification.choosing import EQUIVALENTS, choose, threshold_for, weigh
+from cefrlp.simplification import equivalents
+from cefrlp.simplification.choosing import choose, weigh
 from cefrlp.simplification.complements import complement_of, fits_its_frame, takes
 from cefrlp.simplification.staying import marks_of
+from cefrlp.simplification.trust import threshold_for
 
 simplify = partial(cefrlp.simplify, ranker="thesaurus")
 HOUSE = "They purchased an immense house."
@@ -282,6 +284,7 @@ def test_without_the_model_extra_it_is_more_cautious_and_says_so(data, cli, monk
         ("The rule is binding.", "binding", "obeyed"),
         ("The pills relieved his pain.", "relieved", "less"),
         ("It smelled like damp wood.", "damp", "wet"),
+        ("It ranges from the equatorial to the temperate.", "equatorial", "earth"),
     ],
 )
 def test_a_gloss_is_of_the_part_of_speech_that_the_word_has(text, word, gloss):
@@ -294,6 +297,20 @@ def test_a_phrase_that_a_marked_word_cuts_short_is_listed_whole():
     assert [(each.word, each.name) for each in found.kept] == [("put", "put off"), ("gala", "gala")]
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "gloss"),
+    [
+        ("It had nothing to do with us.", "had nothing to do with", "not be connected with"),
+        ("It had much to do with us.", "had much to do with", "be connected with"),
+        ("He thinks little of us.", "thinks little of", "have a low opinion of"),
+        ("They paid little attention.", "pay attention", "watch or listen carefully"),
+    ],
+)
+def test_a_gloss_does_not_say_the_opposite_of_a_phrase_that_is_denied(data, text, name, gloss):
+    [kept] = simplify(text, "A2", threshold=1).kept
+    assert (kept.name, kept.gloss) == (name, gloss)
+
+
 def test_without_the_encoder_a_word_with_several_meanings_is_not_guessed_at(data):
     found = simplify("The spare man purchased a house.", "A2", ranker="thesaurus")
     assert found.text == "The spare man bought a house."
@@ -304,9 +321,17 @@ def test_a_compound_is_glossed_whole(data):
     assert found.kept[0].gloss.startswith("fiscal policy: ")
 
 
-def test_a_substitute_must_suit_the_article_and_the_light_verb_before_it(data):
-    text = "I made inquiries about an adequate diet."
-    assert simplify(text, "A2", threshold=0.3, ranker="thesaurus").text == text
+def test_a_substitute_must_suit_the_article_before_it(data):
+    [word] = simplify("It is an adequate diet.", "A2", threshold=1).words
+    assert word.options and "enough" not in [option.word for option in word.options]
+
+
+@pytest.mark.parametrize(
+    "text", ["I made inquiries.", "We like this innovation.", "They were required to leave."]
+)
+def test_a_near_word_that_a_teacher_would_strike_is_not_put_in(data, encoders, text):
+    found = cefrlp.simplify(text, "A2")
+    assert found.kept and not re.search("questions|invention|needed", found.text)
 
 
 @pytest.mark.parametrize(
@@ -328,32 +353,24 @@ def test_a_gloss_follows_how_the_word_is_made_and_used(data, text, gloss):
     assert kept.gloss.startswith(gloss)
 
 
-def test_a_word_is_not_replaced_where_only_near_words_exist(data):
+def test_a_word_is_not_replaced_beside_its_cue(data):
     def changed(text):
         return [change.word for change in simplify(text, "B1", threshold=0.01).changes]
 
     assert changed("It is a potential danger.") == ["potential"]
     assert changed("It is the potential output.")[:1] != ["potential"]
-    assert changed("We like this innovation.") == []
 
 
-@pytest.mark.parametrize(
-    "doubtful",
-    [
-        "We saw the purchased house.",  # it describes
-        "They purchased a house. They purchased a car. They purchased a dog.",  # perhaps a term
-    ],
-)
-def test_a_doubt_lowers_a_substitutes_score(data, doubtful):
+def test_a_repeated_word_may_be_a_term_and_has_a_lower_score(data):
     def score(text):
         offered = weigh(marked_words(text, Level.A2), Level.A2, Suggester(ranker="thesaurus"))[0]
         return offered[0][0].score
 
-    assert 0 < score(doubtful) < score("They purchased a house.")
+    assert 0 < score("They purchased a house. " * 3) < score("They purchased a house.")
 
 
 def test_the_table_lists_no_word_twice_or_as_its_own_equivalent():
-    rows = [line.split("\t") for line in EQUIVALENTS.read_text("utf-8").splitlines()[1:]]
+    rows = [line.split("\t") for line in equivalents.TABLE.read_text("utf-8").splitlines()[1:]]
     assert len({(word, pos) for word, pos, *_ in rows}) == len(rows)
     for word, _, *columns in rows:
         words = [word, *(each for own in columns[:2] for each in own.split(", ") if each)]

@@ -2,7 +2,7 @@
 
     python benchmarks/simplify_quality.py
 
-Each target's sentence is the whole text, and the thresholds are the bundled ones.
+Each target's sentence is the whole text, and each ranker's first row has its bundled threshold.
 """
 
 from cefrlp import Level, load
@@ -29,28 +29,30 @@ def marked(targets, suggester):
                 yield target, mark
 
 
-def replacements(pairs, suggester, threshold):
-    """People's weight for each, or `None` where they did not judge it."""
+def replacements(pairs, suggester):
+    """Each best substitute's score, and people's weight or `None` where they did not judge it."""
     offers = weigh([mark for _, mark in pairs], Level.B1, suggester)[0]
     for (target, _), own in zip(pairs, offers, strict=True):
         weights = {folded(candidate.word): candidate.weight for candidate in target.candidates}
-        if own and own[0].score >= threshold:
-            yield weights.get(folded(own[0].lemma), weights.get(folded(own[0].word)))
+        for best in own[:1]:
+            yield best.score, weights.get(folded(best.lemma), weights.get(folded(best.word)))
 
 
 def main():
     targets, rows = [target for target in load("cefr-lp") if target.level > Level.B1], []
     for ranker in ("thesaurus", "encoder"):
         pairs = list(marked(targets, suggester := Suggester(ranker=ranker)))
-        weights = list(replacements(pairs, suggester, threshold_for(ranker)))
-        judged = [weight for weight in weights if weight is not None]
-        good = sum(weight >= GOOD for weight in judged)
-        replaced = f"{len(weights)} ({len(weights) / len(targets):.1%})"
-        share = f"{good} of {len(judged)} ({good / len(judged):.1%})"
-        rows.append((ranker, replaced, len(weights) - len(judged), share))
+        found = list(replacements(pairs, suggester))
+        for threshold in (threshold_for(ranker), 0.7, 0.6, 0.5):
+            weights = [weight for score, weight in found if score >= threshold]
+            judged = [weight for weight in weights if weight is not None]
+            good = sum(weight >= GOOD for weight in judged)
+            replaced = f"{len(weights)} ({len(weights) / len(targets):.1%})"
+            share = f"{good} of {len(judged)} ({good / len(judged):.1%})"
+            rows.append((ranker, str(threshold), replaced, len(weights) - len(judged), share))
     stay = sum(bool(mark.stays) for _, mark in pairs)
     print_table(
-        ["ranker", "replaced", "not judged", f"weight of {GOOD} or more"],
+        ["ranker", "threshold", "replaced", "not judged", f"weight of {GOOD} or more"],
         rows,
         f"{len(targets)} targets; {len(pairs)} are marked, and {stay} stay as terms or phrases",
     )

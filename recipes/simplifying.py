@@ -13,6 +13,7 @@ import csv
 import hashlib
 import lzma
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -35,7 +36,15 @@ from cefrlp.levels.hard_words import Word, graded_words
 from cefrlp.records import Candidate
 from cefrlp.settings.targets import CandidateSettings
 from cefrlp.simplification.staying import Mark
-from cefrlp.simplification.trust import WEIGHTS, signs_of, threshold_for, trust
+from cefrlp.simplification.trust import (
+    WEIGHTS,
+    Signs,
+    pair_of,
+    signs_of,
+    threshold_for,
+    trust,
+    with_novelty,
+)
 from cefrlp.store.sentences import read_sentences
 
 from . import run
@@ -49,9 +58,7 @@ RIGHT = {"right": 1, "doubtful": 0.5, "wrong": 0}
 _FOLDS = 5
 # The spread of the prior on the weight of a pair, and on that of either of its words.
 _PAIR, _WORD = 1.1, 0.55
-_LEAST = 0.05  # a smaller weight of a word or a pair is not stored
-
-Signs = dict[str, float]
+_LEAST = 0.05  # a smaller weight of one word is not stored
 
 
 class Labelled(NamedTuple):
@@ -110,9 +117,10 @@ def fit(signs: Sequence[Signs], right: Sequence[float]) -> Signs:
     """The weight of each sign. One that names a word has few rows, and is held near zero."""
 
     def spread(name: str) -> float:
-        is_pair = "." in name and not name.endswith(">")
-        return _PAIR if is_pair else _WORD if ">" in name else 1
+        return _PAIR if name in pairs else _WORD if ">" in name else 1
 
+    pairs = Counter(map(pair_of, signs))
+    signs = [with_novelty(own, is_new=pairs[pair_of(own)] == 1) for own in signs]
     scaled = [{name: value * spread(name) for name, value in own.items()} for own in signs]
     rows, shares = (columns := DictVectorizer()).fit_transform(scaled * 2), np.array(right)
     model = LogisticRegression(max_iter=5000)
@@ -120,7 +128,9 @@ def fit(signs: Sequence[Signs], right: Sequence[float]) -> Signs:
     weights = dict(zip(columns.feature_names_, model.coef_[0].tolist(), strict=True))
     weights["always"] += model.intercept_[0]
     found = ((name, weight * spread(name)) for name, weight in weights.items())
-    return {name: weight for name, weight in found if abs(weight) >= _LEAST or ">" not in name}
+    return {
+        name: weight for name, weight in found if abs(weight) >= _LEAST or spread(name) != _WORD
+    }
 
 
 def held_out(rows: Sequence[Labelled], signs: Sequence[Signs]) -> list[float]:
@@ -137,7 +147,7 @@ def held_out(rows: Sequence[Labelled], signs: Sequence[Signs]) -> list[float]:
 def report(rows: Sequence[Labelled], chances: Sequence[float]) -> None:
     for kind in sorted({(row.ranker, row.drawn) for row in rows}):
         own = [(r.label, p) for r, p in zip(rows, chances, strict=True) if r[3:5] == kind]
-        for least in threshold_for(kind[0]) + np.array([-0.1, 0, 0.1]):
+        for least in sorted({0.5, 0.6, 0.7, 0.8, threshold_for(kind[0])}):
             made = [label for label, chance in own if chance >= least]
             shares = (f"{made.count(label) / (len(made) or 1):.1%} {label}" for label in RIGHT)
             print(*kind, f"from {least:.2f}: {len(made)} of {len(own)},", ", ".join(shares))

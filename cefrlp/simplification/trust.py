@@ -19,9 +19,11 @@ from .equivalents import row_of
 from .staying import Mark, noun_after
 
 WEIGHTS = Path(__file__).with_suffix(".tsv")
-# From these, under a tenth of the held-out replacements were wrong.
-_THRESHOLD, _UNREAD_THRESHOLD = 0.6, 0.85
+# A word that stays gets a gloss, but a wrong replacement misleads unseen.
+_THRESHOLD, _UNREAD_THRESHOLD = 0.8, 0.85
 _REPEATED = 0.5  # off the log-odds, for a second use and for a third: it may be the text's term
+
+Signs = dict[str, float]
 
 
 def threshold_for(ranker: str) -> float:
@@ -29,14 +31,25 @@ def threshold_for(ranker: str) -> float:
     return _THRESHOLD if ranker == IN_CONTEXT else _UNREAD_THRESHOLD
 
 
-def trust(signs: dict[str, float], uses: int = 1, weights: dict[str, float] | None = None) -> float:
+def trust(signs: Signs, uses: int = 1, weights: Signs | None = None) -> float:
     """For a word with this many `uses` in its text."""
     weights = weights or _weights()
+    signs = with_novelty(signs, is_new=pair_of(signs) not in weights)
     log_odds = sum(weights.get(name, 0) * value for name, value in signs.items())
     return 1 / (1 + math.exp(_REPEATED * min(uses - 1, 2) - log_odds))
 
 
-def signs_of(mark: Mark, substitute: str, chance: float, *, is_read: bool) -> dict[str, float]:
+def with_novelty(signs: Signs, *, is_new: bool) -> Signs:
+    """Two words that have no record together are a guess, unless they are listed as equivalents."""
+    return signs | {"new": is_new, "new equivalent": is_new * signs.get("equivalent", 0)}
+
+
+def pair_of(signs: Signs) -> str:
+    """The name of the last sign, which is the two words' own."""
+    return next(reversed(signs))
+
+
+def signs_of(mark: Mark, substitute: str, chance: float, *, is_read: bool) -> Signs:
     """`chance` is that of people's accepting it: in this sentence if it `is_read`, or in any."""
     word, row, other = mark.word, row_of(mark.word), folded(substitute)
     meanings, name = meanings_of(word.lemma, word.pos), f"{folded(word.lemma)}.{word.pos}"
@@ -59,8 +72,8 @@ def signs_of(mark: Mark, substitute: str, chance: float, *, is_read: bool) -> di
         "in a phrase": mark.whole is not None,
         "before a noun": bool(noun_after(word)),
         f"{name} >": 1,
-        f"{name} > {other}": 1,
         f"{word.pos} > {other}": 1,
+        f"{name} > {other}": 1,
     }
 
 
@@ -70,6 +83,6 @@ def _log_odds(chance: float) -> float:
 
 
 @cache
-def _weights() -> dict[str, float]:
+def _weights() -> Signs:
     rows = (line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines()[1:])
     return {name: float(weight) for name, weight in rows}

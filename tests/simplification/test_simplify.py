@@ -327,7 +327,8 @@ def test_a_substitute_must_suit_the_article_before_it(data):
 
 
 @pytest.mark.parametrize(
-    "text", ["I made inquiries.", "We like this innovation.", "They were required to leave."]
+    "text",
+    ["I made inquiries about it.", "We like this innovation.", "They were required to leave."],
 )
 def test_a_near_word_that_a_teacher_would_strike_is_not_put_in(data, encoders, text):
     found = cefrlp.simplify(text, "A2")

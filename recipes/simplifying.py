@@ -89,8 +89,9 @@ def sentences(wikipedia: Path) -> Iterator[str]:
 
 
 def mark_at(sentence: str, start: int) -> Mark | None:
-    word = _words(sentence).get(start)
-    return word and Mark(word=word.head or word, stays=None, whole=word.head and word)
+    if not (word := _words(sentence).get(start)):
+        return None
+    return Mark(word=word.head or word, stays=None, whole=word if word.head else None)
 
 
 @lru_cache(maxsize=1)

@@ -9,6 +9,7 @@ from cefrlp.english.forms import (
     ONLY_PLURAL,
     TAGS,
     Form,
+    all_forms,
     head_of,
     is_lemma,
     lemmas_of,
@@ -47,7 +48,9 @@ def lemma_of_word(word: str, pos: Pos, tag: str = "") -> str:
     is_base = _is_known(word, pos)
     if (form is Form.BASE and is_base) or (pos is Pos.NOUN and word in ONLY_PLURAL - {"people"}):
         return word
-    others = lemmas_of(word, pos) or [w for w in _undone(word, pos) if _is_known(w, pos)]
+    if not (others := lemmas_of(word, pos)):
+        stems = [w for w in _undone(word, pos) if _is_known(w, pos)]
+        others = [w for w in stems if word in all_forms(w, pos)] or stems  # "fetes" is no "fet"
     lemmas = [word] * is_base + others
     if form and pos is not Pos.NOUN:
         lemmas = [w for w in lemmas if word in spellings(w, pos, form)] or others or lemmas

@@ -93,6 +93,7 @@ def _frequency(lemma: str, pos: Pos) -> float:
 def _is_opposite(candidate: str, target: Target) -> bool:
     """Or the word's own stem, which drops what a prefix says: "react" is not "act"."""
     is_stem = any(target.lemma.endswith(part) for part in WORD.findall(candidate) if part[2:])
+    is_stem |= target.lemma.startswith(("vice-", "ex-", "co-")) and candidate in target.lemma
     return is_stem or candidate in wordnet.antonyms(target.lemma, target.pos)
 
 

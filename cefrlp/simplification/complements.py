@@ -17,7 +17,7 @@ from safetensors.numpy import load_file
 
 from cefrlp.candidates.usable import PARTICLES
 from cefrlp.english import wordnet
-from cefrlp.english.forms import Form, all_forms, spellings
+from cefrlp.english.forms import Form, all_forms, lemmas_of, spellings
 from cefrlp.english.inflection import inflect
 from cefrlp.english.meanings import meanings_of
 from cefrlp.english.spelling import folded
@@ -131,6 +131,11 @@ def takes(candidate: str, target: Target, complement: str) -> bool:
     before = target.words[target.index - 1].lower() if target.index else ""
     if candidate in _QUANTIFIERS and before in ("a", "an"):  # "an adequate diet"
         return False
+    is_a_participle = target.pos is Pos.ADJECTIVE and target.word.endswith("ed")
+    if is_a_participle and before in ("well", "better", "best") and not last.endswith("ed"):
+        return False  # "better prepared"
+    if target.tag == "NN" and last.endswith("s") and lemmas_of(last, Pos.NOUN):
+        return False  # "the salary was", but "the wages were"
     if target.pos is Pos.ADVERB:  # "got it wrong", but not "it was wrong believed"
         is_flat = not rest and wordnet.pos_share(last, Pos.ADJECTIVE) > 0.5
         return not is_flat or (complement == NOTHING and before.isalpha())

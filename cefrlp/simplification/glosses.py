@@ -92,6 +92,8 @@ def glosses(
     def gloss(word: Word, offered: Offers, topic: set[str]) -> Gloss:
         if word.meaning:
             return Gloss(word.meaning)
+        if whole := _with_its_g(word):
+            return Gloss(whole)
         compound = _compound_of(word)
         lemma, pos = (compound, Pos.NOUN) if compound else _reading(word)
         found = list(looked_up(word, lemma, pos, offered, topic))
@@ -116,6 +118,14 @@ def _topics(words: Sequence[Word]) -> Iterator[set[str]]:
     lemmas = {doc: {t.lemma_ for t in doc if pos_of(t)} for doc in set(docs)}
     for n in range(len(words)):
         yield set().union(*map(lemmas.__getitem__, {*docs[max(0, n - _PASSAGE) : n + _PASSAGE]}))
+
+
+def _with_its_g(word: Word) -> str:
+    """Speech may have "takin'", which is no antelope."""
+    target, whole = word.target, f"{word.target.word.lower()}g"
+    is_cut = whole.endswith("ing") and target.text[target.end :].startswith(("'", "’"))
+    is_owner = target.text[target.end + 1 :].startswith("s")
+    return whole if is_cut and not is_owner and is_in_a_dictionary(whole) else ""
 
 
 def _by_its_making(written: str) -> str:

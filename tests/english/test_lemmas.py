@@ -18,6 +18,7 @@ from cefrlp.records import Pos
         ("zorblets", "n", "NNS", "zorblet"),
         ("found", "v", "VB", "found"),
         ("found", "v", "VBD", "find"),
+        ("fetes", "n", "NNS", "fete"),
         ("hopped", "v", "VBD", "hop"),
         ("upregulated", "v", "VBN", "upregulate"),
         ("re-enacting", "v", "VBG", "re-enact"),

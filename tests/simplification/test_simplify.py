@@ -189,6 +189,8 @@ def test_two_words_of_a_sentence_do_not_become_one():
         ("He said, erroneously, that it was big.", "wrongly", "wrong"),
         ("They ask for allegiance.", "loyalty", "leader"),
         ("Allegiance is good.", "loyalty", "leader"),
+        ("The salary was low.", "pay", "wages"),
+        ("They were much better prepared and dressed.", "trained", "ready"),
     ],
 )
 def test_a_substitute_must_take_what_follows(text, fits, breaks):
@@ -345,6 +347,7 @@ def test_a_near_word_that_a_teacher_would_strike_is_not_put_in(data, encoders, t
         ("They met in challenging times.", "difficult"),
         ("It is a windowless room.", "with no window"),
         ("He has a bookbag.", "book bag"),
+        ("They will be takin' me next.", "taking"),
         ("It is a rebel-held town.", "rebel: "),
     ],
 )
@@ -352,6 +355,11 @@ def test_a_gloss_follows_how_the_word_is_made_and_used(data, text, gloss):
     found = simplify(text, "A2", threshold=1, ranker="thesaurus")
     [kept] = found.kept
     assert kept.gloss.startswith(gloss)
+
+
+def test_a_deputy_is_not_promoted(data):
+    [word] = simplify("She met the vice-chairman.", "A2", threshold=1).words
+    assert {option.lemma for option in word.options}.isdisjoint({"chair", "chairman"})
 
 
 def test_a_word_is_not_replaced_beside_its_cue(data):

@@ -15,7 +15,7 @@ from cefrlp.english.spelling import folded
 from cefrlp.levels.hard_words import Word
 from cefrlp.records import Level, Pos, Target
 
-from .complements import complement_of, fits_its_frame, takes
+from .complements import complement_of, fits_its_frame, follows_a_light_verb, takes
 from .equivalents import row_of
 from .staying import Mark, Reason, is_technical
 from .trust import signs_of, trust
@@ -68,6 +68,8 @@ def _is_safe(candidate: str, word: Word) -> bool:
     is_synonym = bool(senses & wordnet.entry(candidate, target.pos).senses.keys())
     is_listed = folded(candidate) in (*row_of(word).equivalents, *row_of(word).near)
     if not (is_synonym or is_listed) and (is_technical(word) or _is_opposite(candidate, target)):
+        return False
+    if follows_a_light_verb(word) and folded(candidate) not in row_of(word).equivalents:
         return False
     is_rarer = _frequency(candidate, target.pos) < _frequency(target.lemma, target.pos) - _RARER
     if is_rarer and not (is_listed and word.grade.level > Level.B1):

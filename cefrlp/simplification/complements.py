@@ -40,6 +40,7 @@ _USUAL = 0.25  # the share that is supposed for a word too rare to have been cou
 _GOVERNED = 0.12  # a noun or an adjective asks for a preposition that follows it this often
 _RATIO = 0.2  # how much rarer the complement may be after the substitute
 _BEFORE_A_BARE_NOUN = ("", "of", "on", "to", "for", "with", "from", "in", "into", "at", "by")
+_LIGHT_VERBS = ("make", "take", "do", "pay")
 _QUANTIFIERS = ("enough", "many", "several", "more", "much", "plenty", "only", "same")
 _OPENS_AN_OBJECT = ("DT", "PRP", "NN", "JJ", "CD", "PDT", "$")
 _BEFORE_AN_ADJECTIVE = re.compile(
@@ -83,6 +84,14 @@ def fits_its_frame(candidate: str, token: Token) -> bool:
         for frame, (hard, easy) in _FRAMES.items()
         if re.match(frame, tags) and verb in map(folded, hard.split())
     )
+
+
+def follows_a_light_verb(word: Word) -> bool:
+    """Such a verb goes with some nouns only: one makes inquiries, but not questions."""
+    token = word.tokens[0]
+    before = reversed(token.doc[max(0, token.i - 3) : token.i])
+    verb = next((t for t in before if not t.tag_.startswith(("DT", "JJ", "PRP$"))), None)
+    return word.pos is Pos.NOUN and verb is not None and verb.lemma_ in _LIGHT_VERBS
 
 
 def describes(word: Word) -> bool:

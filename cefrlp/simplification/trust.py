@@ -40,7 +40,7 @@ def trust(signs: Signs, uses: int = 1, weights: Signs | None = None) -> float:
 
 
 def with_novelty(signs: Signs, *, is_new: bool) -> Signs:
-    """Two words that have no record together are a guess, unless they are listed as equivalents."""
+    """Two words that have no record together are more of a guess than their other signs say."""
     return signs | {"new": is_new, "new equivalent": is_new * signs.get("equivalent", 0)}
 
 

@@ -323,6 +323,12 @@ def test_a_compound_is_glossed_whole(data):
     assert found.kept[0].gloss.startswith("fiscal policy: ")
 
 
+@pytest.mark.parametrize("ranker", ["thesaurus", "encoder"])
+def test_a_substitute_must_suit_the_light_verb_before_it(data, encoders, ranker):
+    text = "I made inquiries about an adequate diet."
+    assert "made inquiries" in cefrlp.simplify(text, "A2", threshold=0.3, ranker=ranker).text
+
+
 def test_a_substitute_must_suit_the_article_before_it(data):
     [word] = simplify("It is an adequate diet.", "A2", threshold=1).words
     assert word.options and "enough" not in [option.word for option in word.options]
@@ -330,7 +336,7 @@ def test_a_substitute_must_suit_the_article_before_it(data):
 
 @pytest.mark.parametrize(
     "text",
-    ["I made inquiries about it.", "We like this innovation.", "They were required to leave."],
+    ["I made inquiries.", "We like this innovation.", "They were required to leave."],
 )
 def test_a_near_word_that_a_teacher_would_strike_is_not_put_in(data, encoders, text):
     found = cefrlp.simplify(text, "A2")

@@ -13,10 +13,9 @@ import numpy as np
 import torch
 
 from cefrlp.candidates import thesaurus
-from cefrlp.candidates.scorer import load_scorer
 from cefrlp.datasets.loading import load, sample
 from cefrlp.language import substitute
-from cefrlp.model.encoder.combiner import Combiner, evidence_of
+from cefrlp.model.encoder.combiner import Combiner
 from cefrlp.model.encoder.floats import FloatLayers
 from cefrlp.model.encoder.published import FILES, fetched
 from cefrlp.model.encoder.reader import Reader
@@ -53,7 +52,7 @@ class Student:
         placed = (substitute(target, candidate.word) for candidate in target.candidates)
         inserts = [self.reader.insert(span, target, each) for each in placed]
         self.reader.network.read_inserts(sentences.reading, inserts, DEPTH)
-        known = load_scorer(thesaurus.WEIGHTS).log_odds(evidence_of(target), "accepted")
+        known = thesaurus.evidence_on(target)[:, -1]
         return recorder.runs, span, inserts, torch.from_numpy(known)
 
     def features(self, lesson):

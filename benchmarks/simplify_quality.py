@@ -8,11 +8,12 @@ Each target's sentence is the whole text, and each ranker's first row has its bu
 from cefrlp import Level, load
 from cefrlp.candidates.suggest import Suggester
 from cefrlp.cli.common import print_table
+from cefrlp.english.inflection import substitute
 from cefrlp.english.prose import Prose
 from cefrlp.english.spelling import folded
 from cefrlp.levels.grader import load_levels
 from cefrlp.levels.hard_words import hard_words
-from cefrlp.simplification.choosing import weigh
+from cefrlp.simplification.offers import weigh
 from cefrlp.simplification.staying import marks_of
 from cefrlp.simplification.trust import threshold_for
 
@@ -30,12 +31,13 @@ def marked(targets, suggester):
 
 
 def replacements(pairs, suggester):
-    """Each best substitute's score, and people's weight or `None` where they did not judge it."""
-    offers = weigh([mark for _, mark in pairs], Level.B1, suggester)[0]
+    """Each best substitute's chance, and people's weight or `None` where they did not judge it."""
+    offers = weigh([mark for _, mark in pairs], Level.B1, suggester)
     for (target, _), own in zip(pairs, offers, strict=True):
         weights = {folded(candidate.word): candidate.weight for candidate in target.candidates}
         for best in own[:1]:
-            yield best.score, weights.get(folded(best.lemma), weights.get(folded(best.word)))
+            written = substitute(target, best.lemma).word
+            yield best.chance, weights.get(folded(best.lemma), weights.get(folded(written)))
 
 
 def main():
@@ -44,7 +46,7 @@ def main():
         pairs = list(marked(targets, suggester := Suggester(ranker=ranker)))
         found = list(replacements(pairs, suggester))
         for threshold in (threshold_for(ranker), 0.7, 0.6, 0.5):
-            weights = [weight for score, weight in found if score >= threshold]
+            weights = [weight for chance, weight in found if chance >= threshold]
             judged = [weight for weight in weights if weight is not None]
             good = sum(weight >= GOOD for weight in judged)
             replaced = f"{len(weights)} ({len(weights) / len(targets):.1%})"

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import threading
     from collections import Counter
 
+    from cefrlp.english.moby import Floats
     from cefrlp.project import Project
 
 
@@ -94,6 +95,9 @@ class ContextModel(Protocol):
     def read(self, targets: Sequence[Target]) -> Context:
         """A few targets' sentences. Several threads may call this at once."""
 
+    def evidence(self, targets: Sequence[Target]) -> Sequence[Floats]:
+        """For each target, a row for each candidate of all that the model makes of it."""
+
 
 class Context(Protocol):
     """The sentences that a `ContextModel` has read."""
@@ -102,12 +106,12 @@ class Context(Protocol):
         """For each target, words that could be written in its place, with their log-probability."""
 
     def chances(
-        self, targets: Sequence[Target], least: float = 0, most: int | None = None
+        self, targets: Sequence[Target], most: int | None = None
     ) -> Sequence[Sequence[float]]:
         """For any of the same targets, now with candidates, the chance that people accept each.
 
-        A candidate need be read no further if it seems at first to be under `least`, or not among
-        the `most` likeliest. It may be asked about again.
+        A candidate need be read no further if it seems at first not to be among the `most`
+        likeliest. It may be asked about again.
         """
 
 

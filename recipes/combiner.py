@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from cefrlp.candidates import thesaurus
 from cefrlp.candidates.generator import CandidateGenerator
 from cefrlp.candidates.scorer import Scorer
 from cefrlp.english.moby import Floats
@@ -70,7 +71,9 @@ class Read:
         """`priors` has, for each fold, a candidate scorer that has not seen its lemmas."""
         prior = priors[labelled.fold_of(self.lemma)]
         evidence = self.evidence if evidence is None else evidence
-        return np.hstack([combiner.quick_rows(self.quick, evidence, prior), self.deep])
+        return np.column_stack(
+            [self.quick, evidence, prior.log_odds(evidence, "accepted"), self.deep]
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,7 +106,7 @@ def read_targets(dataset: str, targets: Sequence[Target]) -> list[Read]:
                 lemma=target.lemma,
                 dataset=dataset,
                 quick=quick[n],
-                evidence=combiner.evidence_of(asked[n]),
+                evidence=thesaurus.evidence_on(asked[n])[:, :-1],
                 deep=deep[n],
                 gold=np.array([gold.get(word, 0) for word in words[n]], np.float32),
                 pooled=np.array([word in pools[n] for word in words[n]]),

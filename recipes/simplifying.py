@@ -2,19 +2,19 @@
 
     python -m recipes.simplifying WIKIPEDIA
 
-WIKIPEDIA is the text that `recipes.complements` takes, packed with xz. `parts/replacements.tsv` has
-replacements that `simplify` offered there, in five textbooks, and in LS-SE trial and LS-CIC dev. A
-model labelled each in its sentence as right, wrong, or doubtful, which counts as half of both. Some
-were drawn from running `text`, and the rest `word` by word, to cover the vocabulary. CEFR-LP's
-sentences were left out.
+WIKIPEDIA is the text that `recipes.complements` takes, packed with xz. `parts/replacements.tsv.xz`
+has hard words of its sentences, of eight textbooks, of WordNet's examples, and of LS-SE trial and
+LS-CIC dev. A model labelled each word's easier substitutes there as right, wrong, or doubtful,
+which counts as half of both. Some were drawn from running `text`, and the rest `word` by word, to
+cover the vocabulary. CEFR-LP's sentences were left out.
 """
 
 import csv
 import hashlib
 import lzma
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -22,54 +22,65 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 import cefrlp
-from cefrlp.candidates.generator import CandidateGenerator
-from cefrlp.candidates.suggest import IN_CONTEXT, THESAURUS
+from cefrlp.candidates import thesaurus
+from cefrlp.candidates.scorer import Scorer
+from cefrlp.english.moby import Floats
 from cefrlp.english.prose import Prose
+from cefrlp.english.synsets import every_synset
 from cefrlp.files.atomic import write_text
-from cefrlp.garbage_collection import garbage_collection_paused
 from cefrlp.levels.grader import load_levels
 from cefrlp.levels.hard_words import Word, graded_words
+from cefrlp.model.encoder import combiner
+from cefrlp.model.training.scorers import Examples, Plan, fit_scorer
+from cefrlp.progress import track
 from cefrlp.records import Candidate
-from cefrlp.settings.targets import CandidateSettings
+from cefrlp.simplification import trust
+from cefrlp.simplification.record import RECORD, Record, Tally, name_of, row_for
 from cefrlp.simplification.staying import Mark
-from cefrlp.simplification.trust import (
-    WEIGHTS,
-    Signs,
-    pair_of,
-    signs_of,
-    threshold_for,
-    trust,
-    with_novelty,
-)
 from cefrlp.store.sentences import read_sentences
 
 from . import run
 
-LABELS = Path(__file__).parent / "parts" / "replacements.tsv"
+LABELS = Path(__file__).parent / "parts" / "replacements.tsv.xz"
 BOOKS = (
     "us-history", "introduction-sociology-3e", "psychology-2e", "principles-economics-3e",
-    "biology-2e",
+    "biology-2e", "chemistry-2e", "college-physics-2e", "introductory-statistics-2e",
 )  # fmt: skip
 RIGHT = {"right": 1, "doubtful": 0.5, "wrong": 0}
+PLAN = Plan(networks=4, epochs=30)
+COLUMNS = (*combiner.EVIDENCE, *trust.SIGNS, *trust.OF_THE_RECORD)
+NETWORKS = {
+    trust.READ_WEIGHTS: COLUMNS,
+    trust.UNREAD_WEIGHTS: (*thesaurus.EVIDENCE, *trust.SIGNS, *trust.OF_THE_RECORD),
+}
 _FOLDS = 5
-# The spread of the prior on the weight of a pair, and on that of either of its words.
-_PAIR, _WORD = 1.1, 0.55
-_LEAST = 0.05  # a smaller weight of one word is not stored
+_TOGETHER = 1200  # words, whose sentences are in memory at once
 
 
 class Labelled(NamedTuple):
-    """The word at `start` of the sentence with this key."""
+    """The word at `start` of the sentence with this key, and each substitute's label."""
 
     sentence: str
-    start: str
-    substitute: str
-    ranker: str
+    start: int
     drawn: str
-    label: str
+    labels: Mapping[str, str]
+
+
+class Case(NamedTuple):
+    """`signs` has a row for each substitute, of all `COLUMNS` but the record's."""
+
+    labelled: Labelled
+    name: str
+    signs: Floats
+
+
+def read_labels() -> Iterator[Labelled]:
+    with lzma.open(LABELS, "rt", encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            labels = {word: label for label in RIGHT for word in row[label].split(", ") if word}
+            yield Labelled(row["sentence"], int(row["start"]), row["drawn"], labels)
 
 
 def key_of(sentence: str) -> str:
@@ -83,6 +94,8 @@ def sentences(wikipedia: Path) -> Iterator[str]:
             yield from [sentence.text for sentence in read_sentences(db)]
     for dataset in ("ls-se-trial", "ls-cic-dev"):
         yield from (target.text for target in cefrlp.load(dataset))
+    for synset in every_synset():
+        yield from synset.examples()
     with lzma.open(wikipedia, "rt", encoding="utf-8") as lines:
         for line in lines:
             yield from re.split(r"(?<=[a-z)][.!?]) (?=[A-Z])", line.strip())
@@ -99,73 +112,94 @@ def _words(sentence: str) -> dict[int, Word]:
     return {word.spans[0][0]: word for word in graded_words(Prose(sentence), load_levels())[0]}
 
 
-def signed(rows: Sequence[Labelled], texts: dict[str, str]) -> Iterator[tuple[Labelled, Signs]]:
+def cases_of(rows: Sequence[Labelled], texts: Mapping[str, str]) -> Iterator[Case]:
     """Those whose word is still found."""
-    for ranker in (IN_CONTEXT, THESAURUS):
-        own = (row for row in sorted(rows) if row.ranker == ranker and row.sentence in texts)
-        marks = [(row, m) for row in own if (m := mark_at(texts[row.sentence], int(row.start)))]
+    model, rows = combiner.Combiner(), [row for row in rows if row.sentence in texts]
+    for first in track(range(0, len(rows), _TOGETHER), "Reading"):
+        some = rows[first : first + _TOGETHER]
+        marks = [(row, m) for row in some if (m := mark_at(texts[row.sentence], row.start))]
         asked = [
-            replace(mark.word.target, candidates=(Candidate(word=row.substitute),))
+            replace(mark.word.target, candidates=tuple(Candidate(word=w) for w in row.labels))
             for row, mark in marks
         ]
-        weighed = CandidateGenerator(CandidateSettings(generator=ranker)).weigh(asked)
-        for (row, mark), target in zip(marks, weighed, strict=True):
-            chance = target.candidates[0].chance or 0
-            yield row, signs_of(mark, row.substitute, chance, is_read=ranker == IN_CONTEXT)
+        for (row, mark), evidence in zip(marks, model.evidence(asked), strict=True):
+            signs = np.hstack([evidence, trust.signs_of(mark, list(row.labels))])
+            yield Case(row, name_of(mark.word), signs)
 
 
-def fit(signs: Sequence[Signs], right: Sequence[float]) -> Signs:
-    """The weight of each sign. One that names a word has few rows, and is held near zero."""
+def records_of(cases: Sequence[Case]) -> dict[str, Record]:
+    counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for case in cases:
+        for substitute, label in case.labelled.labels.items():
+            counts[case.name][substitute][label] += 1
+    return {name: {word: Tally(**own[word]) for word in own} for name, own in counts.items()}
 
-    def spread(name: str) -> float:
-        return _PAIR if name in pairs else _WORD if ">" in name else 1
 
-    pairs = Counter(map(pair_of, signs))
-    signs = [with_novelty(own, is_new=pairs[pair_of(own)] == 1) for own in signs]
-    scaled = [{name: value * spread(name) for name, value in own.items()} for own in signs]
-    rows, shares = (columns := DictVectorizer()).fit_transform(scaled * 2), np.array(right)
-    model = LogisticRegression(max_iter=5000)
-    model.fit(rows, np.repeat([1, 0], len(signs)), np.concatenate([shares, 1 - shares]))
-    weights = dict(zip(columns.feature_names_, model.coef_[0].tolist(), strict=True))
-    weights["always"] += model.intercept_[0]
-    found = ((name, weight * spread(name)) for name, weight in weights.items())
-    return {
-        name: weight for name, weight in found if abs(weight) >= _LEAST or spread(name) != _WORD
+def rows_of(case: Case, record: Record) -> Floats:
+    return np.hstack([case.signs, trust.record_signs(record, list(case.labelled.labels))])
+
+
+def without(case: Case, record: Record) -> Record:
+    """The record as it would be without this case, whose labels it must not give away."""
+    own = {
+        word: record[word]._replace(**{label: getattr(record[word], label) - 1})
+        for word, label in case.labelled.labels.items()
     }
+    return {word: tally for word, tally in {**record, **own}.items() if sum(tally)}
 
 
-def held_out(rows: Sequence[Labelled], signs: Sequence[Signs]) -> list[float]:
-    """Each row's chance, by weights that have not seen its sentence."""
-    folds, chances = [int(row.sentence, 16) % _FOLDS for row in rows], [0.0] * len(rows)
-    for fold in range(_FOLDS):
-        seen = [n for n, own in enumerate(folds) if own != fold]
-        weights = fit([signs[n] for n in seen], [RIGHT[rows[n].label] for n in seen])
-        for n in (n for n, own in enumerate(folds) if own == fold):
-            chances[n] = trust(signs[n], weights=weights)
-    return chances
+def fit(cases: Sequence[Case], columns: Sequence[str], plan: Plan = PLAN) -> Scorer:
+    records = records_of(cases)
+    rows = np.vstack([rows_of(case, without(case, records[case.name])) for case in cases])
+    labels = np.array([[RIGHT[it]] for case in cases for it in case.labelled.labels.values()])
+    examples = Examples(_only(columns, rows), labels, np.ones_like(labels))
+    fitted_on = ["model-labelled replacements"]
+    *_, fitted = fit_scorer([examples], columns, [trust.QUESTION], plan, fitted_on=fitted_on)
+    return fitted
 
 
-def report(rows: Sequence[Labelled], chances: Sequence[float]) -> None:
-    for kind in sorted({(row.ranker, row.drawn) for row in rows}):
-        own = [(r.label, p) for r, p in zip(rows, chances, strict=True) if r[3:5] == kind]
-        for least in sorted({0.5, 0.6, 0.7, 0.8, threshold_for(kind[0])}):
+def held_out(
+    cases: Sequence[Case], columns: Sequence[str], plan: Plan = PLAN
+) -> Iterator[tuple[Case, str, float]]:
+    """For a fifth of the sentences, each best substitute's label and chance, by the others."""
+    seen = [case for case in cases if int(case.labelled.sentence, 16) % _FOLDS]
+    scorer, records = fit(seen, columns, plan), records_of(seen)
+    for case in (case for case in cases if not int(case.labelled.sentence, 16) % _FOLDS):
+        rows = _only(columns, rows_of(case, records.get(case.name, {})))
+        chances = scorer.chances(rows, trust.QUESTION)
+        yield case, [*case.labelled.labels.values()][chances.argmax()], float(chances.max())
+
+
+def _only(columns: Sequence[str], rows: Floats) -> Floats:
+    return rows[:, [COLUMNS.index(column) for column in columns]]
+
+
+def report(found: Sequence[tuple[Case, str, float]]) -> None:
+    for drawn in ("text", "word"):
+        own = [(label, chance) for case, label, chance in found if case.labelled.drawn == drawn]
+        for least in (0.5, 0.6, 0.7, 0.8, 0.9):
             made = [label for label, chance in own if chance >= least]
             shares = (f"{made.count(label) / (len(made) or 1):.1%} {label}" for label in RIGHT)
-            print(*kind, f"from {least:.2f}: {len(made)} of {len(own)},", ", ".join(shares))
+            print(f"  {drawn}, from {least}: {len(made)} of {len(own)},", ", ".join(shares))
 
 
-@garbage_collection_paused()
+def write(cases: Sequence[Case]) -> None:
+    rows = (row_for(name, record) for name, record in sorted(records_of(cases).items()))
+    write_text(RECORD, "word\tsubstitute right doubtful wrong\n" + "\n".join(rows) + "\n")
+    for path, columns in NETWORKS.items():
+        fit(cases, columns).save(path)
+
+
 def main(wikipedia: Path) -> None:
-    with LABELS.open(encoding="utf-8", newline="") as file:
-        labelled = [Labelled(**row) for row in csv.DictReader(file, delimiter="\t")]
+    labelled = list(read_labels())
     wanted = {row.sentence for row in labelled}
     texts = {key: text for text in sentences(wikipedia) if (key := key_of(text)) in wanted}
-    rows, signs = zip(*signed(labelled, texts), strict=True)
-    print(f"{len(rows):,} of {len(labelled):,} replacements were found. Held out:")
-    report(rows, held_out(rows, signs))
-    weights = fit(signs, [RIGHT[row.label] for row in rows])
-    names = sorted(weights, key=lambda name: (">" in name, name))
-    write_text(WEIGHTS, "sign\tweight\n" + "".join(f"{n}\t{weights[n]:.2f}\n" for n in names))
+    write(cases := list(cases_of(labelled, texts)))
+    count = sum(len(case.signs) for case in cases)
+    print(f"{len(cases):,} of {len(labelled):,} words were found, with {count:,} substitutes.")
+    for path, columns in NETWORKS.items():
+        print(f"{path.name}, held out:")
+        report(list(held_out(cases, columns)))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from cefrlp.candidates.lexicon import Lexicon
 from cefrlp.candidates.senses import Senses
 from cefrlp.candidates.usable import admitter
 from cefrlp.english.lemmas import lemma_of_word
+from cefrlp.english.moby import Floats
 from cefrlp.english.tagging import readings
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
@@ -34,7 +35,6 @@ _READ_TOGETHER, SIFTED_TOGETHER = 12, 8
 FROM_THESAURUS, PROPOSED = 44, 12  # the candidates that are weighed in the sentence
 # Among proposals, what the log-probability of fitting counts for beside the thesaurus's log-odds.
 _FIT = 0.5
-_MOST_GAIN = 5  # a word that the sentence lifts by more than this comes as a proposal, if at all
 # The candidates that are read in full: for each place in a list, and to tell a target's worth.
 _READ_FOR_A_PLACE, _GLANCED = 2, 6
 _SPARE = 12  # more than are needed get their senses, since a sense may be above the level
@@ -165,16 +165,24 @@ class CandidateGenerator:
         wanted: Wanted | None = None,
         depth: int = 0,
         in_senses: bool = False,
-        least: float = 0,
     ) -> list[Target]:
         """Each target with all the candidates that were weighed, best first.
 
         Only those that are `wanted` are weighed, and `depth` asks for more than are usual.
         `in_senses` gives each its sense; a model then keeps only a few more than `depth`.
-        Those with a chance under `least` are left out, as early as that can be told.
         """
-        found = self._weighed(targets, wanted, depth, in_senses, least)
+        found = self._weighed(targets, wanted, depth, in_senses)
         return [replace(t, candidates=best_first(t.candidates)) for t in found]
+
+    def evidence(self, targets: Sequence[Target]) -> list[tuple[Target, Floats]]:
+        """Each target with its own candidates in their senses, and a row of evidence on each."""
+
+        def read(some: Sequence[Target]) -> Iterable[tuple[Target, Floats]]:
+            rows = model.evidence(some) if model else list(map(thesaurus.evidence_on, some))
+            return zip(self.senses.given(some, to_candidates=True), rows, strict=True)
+
+        model = self._loaded_model()
+        return in_batches(read, targets, _READ_TOGETHER, "Weighing substitutes")
 
     def _weighed(
         self,
@@ -182,16 +190,13 @@ class CandidateGenerator:
         wanted: Wanted | None,
         depth: int,
         in_senses: bool = False,
-        least: float = 0,
         *,
         most: int | None = None,
     ) -> list[Target]:
         def weigh(some: Sequence[Target]) -> Iterable[Target]:
             context = model.read(some) if model else None
-            pooled = self.pooled(some, context, wanted=wanted, depth=depth, least=least)
-            pooled = _weighed_in(context, pooled, least, most)
-            if least:
-                pooled = [_without_under(least, target) for target in pooled]
+            pooled = self.pooled(some, context, wanted=wanted, depth=depth)
+            pooled = _weighed_in(context, pooled, most)
             if context and in_senses:
                 kept = depth + _SPARE
                 pooled = [replace(t, candidates=best_first(t.candidates)[:kept]) for t in pooled]
@@ -216,7 +221,6 @@ class CandidateGenerator:
         *,
         wanted: Wanted | None = None,
         depth: int = 0,
-        least: float = 0,
     ) -> list[Target]:
         """Each target with the thesaurus's best in its order, and then the model's proposals."""
         proposals = context.proposals() if context else [{}] * len(targets)
@@ -226,7 +230,7 @@ class CandidateGenerator:
             if target.candidates:
                 candidates = list(self._given(target))
             elif self.chooses:
-                candidates = self._drawn(target, proposed, wanted, depth, least)
+                candidates = self._drawn(target, proposed, wanted, depth)
             else:
                 candidates = self._listed(target)
             pooled.append(replace(target, candidates=tuple(candidates)))
@@ -264,7 +268,6 @@ class CandidateGenerator:
         proposals: Mapping[str, float],
         wanted: Wanted | None,
         depth: int,
-        least: float,
     ) -> list[Candidate]:
         lemma, pos = target.lemma.lower(), target.pos
         scored, admits = thesaurus.scored_pool(lemma, pos), admitter(target)
@@ -273,8 +276,7 @@ class CandidateGenerator:
             asked = (c for c in offered if not wanted or wanted(target, c))
             return list(islice((c for c in asked if admits(c.word)), count))
 
-        hopeful = takewhile(lambda pair: pair[1] * _MOST_GAIN >= least, scored.items())
-        kept = first(depth, self.lexicon.admitted(lemma, pos, hopeful))
+        kept = first(depth, self.lexicon.admitted(lemma, pos, scored.items()))
         fits = _by_lemma(target, proposals, but={candidate.word for candidate in kept})
         new = [word for word in fits if word not in scored]
         chances = {word: scored[word] for word in fits if word in scored}
@@ -282,7 +284,7 @@ class CandidateGenerator:
         likely = sorted(chances.items(), key=lambda it: -math.log(it[1]) - _FIT * fits[it[0]])
         proposed = self.lexicon.admitted(lemma, pos, likely, unlisted="proposed")
         count = depth + PROPOSED if kept else FROM_THESAURUS // 2
-        return kept + first(PROPOSED if least else count - len(kept), proposed)
+        return kept + first(count - len(kept), proposed)
 
     def load(self) -> None:
         """Load the models that the settings name, or say how to do without them."""
@@ -294,11 +296,11 @@ class CandidateGenerator:
 
 
 def _weighed_in(
-    context: Context | None, targets: list[Target], least: float = 0, most: int | None = None
+    context: Context | None, targets: list[Target], most: int | None = None
 ) -> list[Target]:
     if not (context and targets):
         return targets
-    return list(map(_with_chances, targets, context.chances(targets, least, most)))
+    return list(map(_with_chances, targets, context.chances(targets, most)))
 
 
 def _regrouped(targets: Iterable[Target], like: Iterable[Sized]) -> list[list[Target]]:
@@ -309,11 +311,6 @@ def _regrouped(targets: Iterable[Target], like: Iterable[Sized]) -> list[list[Ta
 def _with_chances(target: Target, chances: Sequence[float]) -> Target:
     pairs = zip(target.candidates, chances, strict=True)
     return replace(target, candidates=tuple(replace(c, chance=chance) for c, chance in pairs))
-
-
-def _without_under(least: float, target: Target) -> Target:
-    likely = (c for c in target.candidates if c.chance is None or c.chance >= least)
-    return replace(target, candidates=tuple(likely))
 
 
 def _by_lemma(target: Target, proposals: Mapping[str, float], but: set[str]) -> dict[str, float]:

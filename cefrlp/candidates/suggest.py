@@ -5,12 +5,14 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from cefrlp.candidates.brought import MASKED, BroughtCandidates
 from cefrlp.candidates.generator import CandidateGenerator
+from cefrlp.candidates.lexicon import Lexicon
 from cefrlp.candidates.senses import CandidateInSense, level_here
+from cefrlp.english.moby import Floats
 from cefrlp.english.senses import SenseChances, sense_with_key
 from cefrlp.english.tagging import target_in
 from cefrlp.errors import CefrlpError, InputError
@@ -133,14 +135,35 @@ class Suggester:
         self._ranker, self._device = ranker, device
         self._levels = str(levels or CandidateSettings().levels)
 
+    @property
+    def ranker(self) -> str:
+        """The name of the one that is used."""
+        return self._chosen[0]
+
+    @property
+    def note(self) -> str:
+        """Why that is a second best, if it is."""
+        return self._chosen[1]
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._generator(THESAURUS).lexicon
+
     def best_reading(self, target: Target) -> Target:
         return self._generator(THESAURUS).best_reading(target)
 
     def senses(self, targets: Sequence[Target]) -> list[SenseChances]:
         """How likely each sense of each target is. A sentence is read once for all its words."""
         with one_at_a_time:
-            is_read = bool(targets) and self._chosen()[0] == IN_CONTEXT
-            return self._generator(IN_CONTEXT if is_read else THESAURUS).senses.chances(targets)
+            return self._reading_generator.senses.chances(targets) if targets else []
+
+    def evidence(self, targets: Sequence[Target], most: int) -> list[tuple[Target, Floats]]:
+        """The generator's, on the targets' own candidates. A named ranker keeps the `most` best."""
+        with one_at_a_time:
+            if targets and self.ranker not in (IN_CONTEXT, THESAURUS):
+                pairs = zip(targets, self._scores(self.ranker, targets), strict=True)
+                targets = [replace(t, candidates=_best(t, scores)[:most]) for t, scores in pairs]
+            return self._reading_generator.evidence(targets) if targets else []
 
     def read(self, table: Path) -> list[Target]:
         """A target for each row of `sentence` and `word`, with `pos` and `occurrence` if given."""
@@ -170,9 +193,7 @@ class Suggester:
         max_level: Level | str | None = None,
         min_level: Level | str | None = None,
         top: int = 10,
-        least: float = 0,
     ) -> list[Suggestions]:
-        """Substitutes with a chance under `least` are left out, which spares much reading."""
         lowest, highest = level_named(min_level or Level.A1), level_named(max_level or Level.C2)
         if lowest > highest:
             raise CefrlpError(f"The lowest level, {lowest}, is above the highest, {highest}.")
@@ -183,16 +204,15 @@ class Suggester:
             return candidate.level is not None and lowest <= candidate.level <= highest
 
         with one_at_a_time:
-            name, note = self._chosen()
-            generator = self._generator(IN_CONTEXT if name == IN_CONTEXT else THESAURUS)
+            name, generator = self.ranker, self._reading_generator
             bare = [replace(target, candidates=()) for target in targets]
-            ranked = generator.ranked(bare, wanted=wanted, depth=top, in_senses=True, least=least)
+            ranked = generator.ranked(bare, wanted=wanted, depth=top, in_senses=True)
             narrowed = bool(min_level or max_level)
             ranked = [_likely(_under(t, highest), at_least_one=not narrowed) for t in ranked]
             found = []
             for target, scores in zip(ranked, self._scores(name, ranked), strict=True):
                 why = "" if target.candidates else self._why_none(target, lowest, highest)
-                found.append(_suggestions(target, scores, top, name, why or note))
+                found.append(_suggestions(target, scores, top, name, why or self.note))
             return found
 
     def _generator(self, name: GeneratorName) -> CandidateGenerator:
@@ -200,8 +220,12 @@ class Suggester:
         edition = (own.resolve(), own.read_bytes()) if own.is_file() else None
         return _generator(name, self._levels, self._device, edition)
 
+    @property
+    def _reading_generator(self) -> CandidateGenerator:
+        return self._generator(IN_CONTEXT if self.ranker == IN_CONTEXT else THESAURUS)
+
+    @cached_property
     def _chosen(self) -> tuple[str, str]:
-        """The ranker's name, and a note if it is a second best."""
         if self._ranker not in (None, IN_CONTEXT):
             return str(self._ranker), ""
         generator = self._generator(IN_CONTEXT)
@@ -240,6 +264,11 @@ def level_named(name: str) -> Level:
     if name.upper() not in list(Level):
         raise CefrlpError(f"{name!r} is not among the levels: {', '.join(Level)}.")
     return Level(name.upper())
+
+
+def _best(target: Target, scores: Sequence[float]) -> tuple[Candidate, ...]:
+    pairs = sorted(zip(scores, target.candidates, strict=True), key=lambda pair: -pair[0])
+    return tuple(candidate for _, candidate in pairs)
 
 
 def _under(target: Target, highest: Level) -> Target:

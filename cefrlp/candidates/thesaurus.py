@@ -4,16 +4,27 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from cefrlp.candidates.evidence import evidence
+import numpy as np
+
+from cefrlp.candidates.evidence import FEATURES, evidence
 from cefrlp.candidates.pool import headword, nearest, pool, suits
 from cefrlp.candidates.scorer import load_scorer
-from cefrlp.records import Pos
+from cefrlp.english.moby import Floats
+from cefrlp.records import Pos, Target
 
 WEIGHTS = Path(__file__).with_name("scorer.safetensors")
+EVIDENCE = (*FEATURES, "thesaurus_log_odds")
 
 
 def chances(lemma: str, pos: Pos, words: Sequence[str]) -> list[float]:
     return list(load_scorer(WEIGHTS).chances(evidence(lemma, pos, list(words))).tolist())
+
+
+def evidence_on(target: Target) -> Floats:
+    """A row of `EVIDENCE` for each candidate."""
+    words = [candidate.word.lower().strip() for candidate in target.candidates]
+    rows = evidence(target.lemma.lower(), target.pos, words)
+    return np.column_stack([rows, load_scorer(WEIGHTS).log_odds(rows, "accepted")])
 
 
 @lru_cache(maxsize=2048)

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -164,6 +165,14 @@ def takes(candidate: str, target: Target, complement: str) -> bool:
     if rest:
         return complement == NOTHING or own < _GOVERNED
     return not own or (_share(candidate, target, complement) or 0) >= _RATIO * min(own, 0.5)
+
+
+def shortfall(candidate: str, target: Target, complement: str) -> float:
+    """How much rarer the complement is after the substitute, and the more if the word needs it."""
+    if not complement or not (own := _share(target.lemma, target, complement)):
+        return 0
+    other = _share(candidate, target, complement)
+    return 0 if other is None else math.sqrt(own) * max(0, math.log((own + 0.01) / (other + 0.01)))
 
 
 def _needs_no_article(noun: str) -> bool:

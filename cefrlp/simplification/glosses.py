@@ -18,9 +18,9 @@ from cefrlp.levels.grader import Levels
 from cefrlp.levels.hard_words import Word, graded_parts
 from cefrlp.records import Level, Pos
 
-from .choosing import Offers, chance_of
 from .complements import describes
 from .definitions import Explainer
+from .offers import Offers
 
 _ELSEWHERE = 0.5  # what the word's other uses in the text count for, beside this one
 _PASSAGE = 12  # marked words either side, whose sentences tell what the passage is about
@@ -64,7 +64,7 @@ def glosses(
 
     def define(sense: Sense, lemma: str, pos: Pos, offered: Offers = ()) -> str:
         if sense not in explained:
-            fitting = (each.lemma for each in offered if chance_of(each) >= _SYNONYM)
+            fitting = (each.lemma for each in offered if each.chance >= _SYNONYM)
             synonyms = [other for other in fitting if other in _near_words(sense)]
             explained[sense] = explainer.explain(sense, lemma, pos, synonyms)
         return explained[sense]

@@ -30,7 +30,10 @@ _DENYING = frozenset({"no", "not", "never", "nothing", "little", "less", "few", 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Option:
-    """`word` is `lemma` in the form that the sentence needs, and `level` is of its sense there."""
+    """`word` is `lemma` in the form that the sentence needs, and `level` is of its sense there.
+
+    `chance` is that of its being right, which the threshold is set against.
+    """
 
     word: str
     lemma: str

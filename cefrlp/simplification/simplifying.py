@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from cefrlp.candidates.suggest import IN_CONTEXT, Substitute, Suggester, level_named, one_at_a_time
+from cefrlp.candidates.suggest import IN_CONTEXT, Suggester, level_named, one_at_a_time
+from cefrlp.english.inflection import substitute
 from cefrlp.english.prose import Setting
 from cefrlp.english.spelling import is_british, respelled
 from cefrlp.errors import CefrlpError
 from cefrlp.levels.grader import DEFAULT, load_levels
-from cefrlp.levels.hard_words import WordList, hard_words
-from cefrlp.records import Level, Pos
+from cefrlp.levels.hard_words import Word, WordList, hard_words
+from cefrlp.records import Level
 
-from .choosing import chance_of, choose, weigh
+from .choosing import choose
 from .glosses import glosses
+from .offers import Offered, weigh
 from .simplified import Draft, Option, Simplified, Weighed, assemble
 from .staying import Mark, Reason, marks_of
 from .texts import read_document, read_glossary
@@ -55,7 +57,8 @@ def simplify(
             prose, highest, graded, read_senses=suggester.senses, always=WordList(own)
         )
         marks = marks_of(marked, prose, kept, [Setting.QUOTATION] * change_quotations)
-        offers, used, why = weigh(marks, highest, suggester)
+        offers = weigh(marks, highest, suggester)
+        used = suggester.ranker if any(not mark.stays for mark in marks) else ""
         explained = glosses(marked.words, offers, highest, graded)
     least = threshold_for(used) if threshold is None else threshold
     british = is_british(" ".join(sentence.text for sentence in prose.sentences()))
@@ -66,10 +69,10 @@ def simplify(
     words = [
         Weighed(
             mark=mark,
-            options=tuple(_option(each, british, mark.word.pos) for each in offered[:_OPTIONS]),
+            options=tuple(_option(each, british, mark.word) for each in offered[:_OPTIONS]),
             sense=gloss.sense,
             gloss=own.get(mark.word.entry) or respelled(gloss.text, british) or None,
-            proposed=_option(chosen, british, mark.word.pos) if chosen else None,
+            proposed=_option(chosen, british, mark.word) if chosen else None,
         )
         for mark, offered, gloss, chosen in zip(marks, offers, explained, choices, strict=True)
     ]
@@ -83,12 +86,15 @@ def simplify(
         levels=graded,
         ranker=used,
         threshold=least,
-        note="" if used in ("", IN_CONTEXT) else f"{_CAUTION} {why}".strip(),
+        note="" if used in ("", IN_CONTEXT) else f"{_CAUTION} {suggester.note}".strip(),
     )
     return assemble(draft, {}, {})
 
 
-def _option(found: Substitute, british: bool | None, pos: Pos) -> Option:
-    word, lemma = (respelled(each, british, pos) for each in (found.word, found.lemma))
-    level = found.sense_level or found.level
-    return Option(word=word, lemma=lemma, level=level, chance=round(chance_of(found), 4))
+def _option(offered: Offered, british: bool | None, word: Word) -> Option:
+    return Option(
+        word=respelled(substitute(word.target, offered.lemma).word, british, word.pos),
+        lemma=respelled(offered.lemma, british, word.pos),
+        level=offered.level,
+        chance=round(offered.chance, 4),
+    )

@@ -30,8 +30,9 @@ from .signals import DEEP, QUICK, Signals, key_of, load_masked_reader, only
 WEIGHTS = Path(__file__).with_name("combiner.safetensors")
 QUICK_WEIGHTS = WEIGHTS.with_name("quick.safetensors")
 UNLIKELY_WEIGHTS = WEIGHTS.with_name("unlikely.safetensors")
-QUICK_FEATURES = (*QUICK, *evidence.FEATURES, "thesaurus_log_odds")
+QUICK_FEATURES = (*QUICK, *thesaurus.EVIDENCE)
 FEATURES = (*QUICK_FEATURES, *DEEP)
+EVIDENCE = (*FEATURES, "combiner_log_odds")
 HOPELESS, LIKELY = 0.015, 0.1  # chances by the quick evidence
 
 
@@ -65,6 +66,11 @@ class Combiner:
         """Among candidates that someone has listed already."""
         return [self._scorer.log_odds(rows, "ranked").tolist() for rows in self.rows(targets)]
 
+    def evidence(self, targets: Sequence[Target]) -> list[Floats]:
+        """For each target, a row of `EVIDENCE` for each candidate."""
+        found = self.rows(targets)
+        return [np.column_stack([own, self._scorer.log_odds(own, "accepted")]) for own in found]
+
     def rows(self, targets: Sequence[Target], description: str = "") -> list[Floats]:
         """For each target, a row of `FEATURES` for each candidate."""
 
@@ -87,9 +93,7 @@ class Context(Signals):
         self._quick_rows: dict[tuple[Hashable, str], Floats] = {}
         self._chances: dict[tuple[Hashable, str], float] = {}
 
-    def chances(
-        self, targets: Sequence[Target], least: float = 0, most: int | None = None
-    ) -> list[list[float]]:
+    def chances(self, targets: Sequence[Target], most: int | None = None) -> list[list[float]]:
         """Among the generator's candidates, which hold opposites and mere neighbours too."""
         new = [only(t, (key not in self._quick_rows for key in _keys(t))) for t in targets]
         new = [target for target in new if target.candidates]
@@ -98,7 +102,7 @@ class Context(Signals):
         guesses = [load_scorer(QUICK_WEIGHTS).chances(self._known(t)) for t in targets]
         hopeful, likely = [], []
         for target, own in zip(targets, guesses, strict=True):
-            lowest = max(HOPELESS, least, np.sort(own)[::-1][:most].min(initial=1))
+            lowest = max(HOPELESS, np.sort(own)[::-1][:most].min(initial=1))
             is_new = np.array([key not in self._chances for key in _keys(target)], bool)
             hopeful.append(only(target, is_read := (own >= lowest) & is_new))
             likely.append(own[is_read] >= LIKELY)
@@ -120,11 +124,8 @@ class Context(Signals):
 
     def quick_rows(self, targets: Sequence[Target]) -> list[Floats]:
         """For each target, a row of `QUICK_FEATURES` for each candidate."""
-        scorer, pairs = (
-            load_scorer(thesaurus.WEIGHTS),
-            zip(self.quick(targets), targets, strict=True),
-        )
-        return [quick_rows(signals, evidence_of(target), scorer) for signals, target in pairs]
+        pairs = zip(self.quick(targets), map(thesaurus.evidence_on, targets), strict=True)
+        return [np.hstack(pair) for pair in pairs]
 
 
 def _keys(target: Target) -> list[tuple[Hashable, str]]:

@@ -1,44 +1,60 @@
+import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
 import cefrlp
-from cefrlp import Level
-from cefrlp.candidates.suggest import Suggester
-from cefrlp.simplification.choosing import weigh
+from cefrlp.candidates.scorer import load_scorer
+from cefrlp.model.training.scorers import Plan
+from cefrlp.simplification import record, trust
 from cefrlp.simplification.complements import COMPLEMENTS, STEPS
-from cefrlp.simplification.trust import WEIGHTS, trust
 from recipes import complements, simplifying
 
-
-def test_the_fit_learns_a_pair_and_counts_doubt_as_half():
-    pairs = {"a.n > good": 1, "a.n > bad": 0, "a.n > so-so": 0.5}
-    signs = [{"always": 1, pair: 1} for pair in pairs] * 200
-    weights = simplifying.fit(signs, [*pairs.values()] * 200)
-    chances = [trust(own, weights=weights) for own in signs[:3]]
-    assert chances == pytest.approx([*pairs.values()], abs=0.04)
+PLAN = Plan(networks=1, epochs=60, batch=100)
+WIDTH = len(simplifying.COLUMNS) - len(trust.OF_THE_RECORD)
 
 
-def test_a_row_is_held_out_of_the_fit_that_scores_it():
-    rows = [
-        simplifying.Labelled(f"{n:x}", "0", "x", "encoder", "text", ("right", "wrong")[n % 2])
-        for n in range(40)
-    ]
-    signs = [{"always": 1, f"w{n}.n > x": 1} for n in range(40)]
-    assert simplifying.held_out(rows, signs) == pytest.approx([0.5] * 40, abs=0.01)
+def case(number, name, **labels):
+    labelled = simplifying.Labelled(f"{number:x}", 0, "text", labels)
+    return simplifying.Case(labelled, name, np.zeros((len(labels), WIDTH), np.float32))
 
 
-def test_the_recipe_sees_the_signs_that_simplify_does(data):
-    text = "They purchased a house."
-    [change] = cefrlp.simplify(text, "A2", ranker="thesaurus").changes
-    key = simplifying.key_of(text)
-    row = simplifying.Labelled(key, str(change.start), "buy", "thesaurus", "text", "right")
-    [(_, signs)] = simplifying.signed([row], {key: text})
-    offers = weigh(
-        [simplifying.mark_at(text, change.start)], Level.A2, Suggester(ranker="thesaurus")
-    )
-    assert trust(signs) == pytest.approx(offers[0][0][0].score, abs=1e-4)
-    named = {line.split("\t")[0] for line in WEIGHTS.read_text("utf-8").splitlines()}
-    assert {name for name in signs if ">" not in name} <= named
+def test_the_fit_learns_from_a_record_and_counts_doubt_as_half():
+    labels = list(simplifying.RIGHT)
+    words = [word for word in range(30) for _ in range(10 + word)]
+    cases = [case(n, f"w{word}.n", x=labels[word % 3]) for n, word in enumerate(words)]
+    found = {label: p for _, label, p in simplifying.held_out(cases, trust.OF_THE_RECORD, PLAN)}
+    assert found == pytest.approx(simplifying.RIGHT, abs=0.1)
+
+
+def test_a_record_does_not_give_away_the_label_that_is_fitted():
+    cases = [case(n, f"w{n}.n", x=("right", "wrong")[n % 2]) for n in range(400)]
+    scorer = simplifying.fit(cases, trust.OF_THE_RECORD, PLAN)
+    rows = [trust.record_signs(own, ["x"]) for own in simplifying.records_of(cases[:2]).values()]
+    assert scorer.chances(np.vstack(rows), "right") == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("ranker", "weights"), [("encoder", trust.READ_WEIGHTS), ("thesaurus", trust.UNREAD_WEIGHTS)]
+)
+def test_the_recipe_sees_the_signs_that_simplify_does(data, encoders, ranker, weights):
+    text = "The plan was subsequently abandoned."
+    word = cefrlp.simplify(text, "A2", ranker=ranker).words[-1]
+    labels = {option.lemma: "right" for option in word.options}
+    row = simplifying.Labelled("key", word.start, "text", labels)
+    [found] = simplifying.cases_of([row], {"key": text})
+    rows = simplifying.rows_of(found, record.record_of(simplifying.mark_at(text, word.start).word))
+    scorer = load_scorer(weights)
+    assert scorer.features == simplifying.NETWORKS[weights] and len(labels) > 1
+    chances = scorer.chances(rows[:, [*map(simplifying.COLUMNS.index, scorer.features)]], "right")
+    assert chances == pytest.approx([option.chance for option in word.options], abs=0.02)
+
+
+def test_the_shipped_record_counts_the_shipped_labels():
+    rows = record.RECORD.read_text("utf-8").splitlines()[1:]
+    cells = [cell.rsplit(" ", 3) for row in rows for cell in row.split("\t")[1:]]
+    labels = [label for row in simplifying.read_labels() for label in row.labels.values()]
+    counted = [sum(int(cell[n]) for cell in cells) for n in (1, 2, 3)]
+    assert counted == [labels.count(label) for label in record.Tally._fields]
 
 
 def test_what_follows_a_word_is_counted(tmp_path):

@@ -7,13 +7,14 @@ import pytest
 import cefrlp
 from cefrlp import CefrlpError, Level
 from cefrlp.candidates import suggest as suggesting
-from cefrlp.candidates.suggest import Substitute, Suggester
+from cefrlp.candidates.suggest import Suggester
 from cefrlp.english.prose import Prose
 from cefrlp.levels.grader import load_levels
 from cefrlp.levels.hard_words import hard_words
 from cefrlp.simplification import equivalents
-from cefrlp.simplification.choosing import choose, weigh
+from cefrlp.simplification.choosing import choose
 from cefrlp.simplification.complements import complement_of, fits_its_frame, takes
+from cefrlp.simplification.offers import Offered, weigh
 from cefrlp.simplification.staying import marks_of
 from cefrlp.simplification.trust import threshold_for
 
@@ -152,10 +153,7 @@ def test_a_keep_list_holds_every_form_and_whole_phrases():
 
 
 def offers(**chances):
-    return [
-        Substitute(word=word, lemma=word, level=Level.A1, score=p, chance=p, sentence="")
-        for word, p in chances.items()
-    ]
+    return [Offered(word, Level.A1, chance) for word, chance in chances.items()]
 
 
 def test_a_repeated_word_gets_one_choice_for_each_sense():
@@ -376,12 +374,29 @@ def test_a_word_is_not_replaced_beside_its_cue(data):
     assert changed("It is the potential output.")[:1] != ["potential"]
 
 
-def test_a_repeated_word_may_be_a_term_and_has_a_lower_score(data):
-    def score(text):
-        offered = weigh(marked_words(text, Level.A2), Level.A2, Suggester(ranker="thesaurus"))[0]
-        return offered[0][0].score
+def test_a_repeated_word_may_be_a_term_and_has_a_lower_chance(data):
+    def chance(text):
+        offered = weigh(marked_words(text, Level.A2), Level.A2, Suggester(ranker="thesaurus"))
+        return offered[0][0].chance
 
-    assert 0 < score("They purchased a house. " * 3) < score("They purchased a house.")
+    assert 0 < chance("They purchased a house. " * 3) < chance("They purchased a house.")
+
+
+@pytest.mark.parametrize("ranker", ["thesaurus", "encoder", "frequency"])
+def test_the_chance_that_is_shown_is_the_one_that_the_threshold_meets(data, encoders, ranker):
+    def changes(threshold):
+        return simplify("They purchased a house.", "A2", threshold=threshold, ranker=ranker).changes
+
+    [change] = changes(0)
+    assert changes(change.chance - 0.001) and not changes(change.chance + 0.001)
+
+
+def test_a_named_ranker_narrows_the_substitutes(data):
+    def options(ranker):
+        [word] = simplify("It is an immense dog.", "B1", ranker=ranker).words
+        return [option.lemma for option in word.options]
+
+    assert len(options("thesaurus")) > len(options("frequency")) == 3
 
 
 def test_the_table_lists_no_word_twice_or_as_its_own_equivalent():

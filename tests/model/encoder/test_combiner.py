@@ -113,19 +113,20 @@ def test_pruning_changes_no_good_chance_and_spares_readings(encoders, monkeypatc
         pieces.append((bool(memory), len(asked.ids)))
         return run(layers, asked, memory, depth)
 
-    def weighed(least):
+    def weighed():
         pieces.clear()
-        found = generator.ranked(targets, least=least)
+        found = generator.ranked(targets)
         chances = {(t.word, c.word): c.chance for t in found for c in t.candidates}
         assert sum(not is_insert for is_insert, _ in pieces) == 2  # a reading by each encoder
         return chances, sum(count for is_insert, count in pieces if is_insert)
 
     monkeypatch.setattr(Int8Layers, "run", counted)
-    pruned, fewest = weighed(0.05)
+    monkeypatch.setattr("cefrlp.model.encoder.combiner.HOPELESS", 0.05)
+    pruned, fewest = weighed()
     monkeypatch.setattr("cefrlp.model.encoder.combiner.HOPELESS", 0)
-    spared, few = weighed(0)
+    spared, few = weighed()
     monkeypatch.setattr("cefrlp.model.encoder.combiner.LIKELY", 0)
-    whole, many = weighed(0)
+    whole, many = weighed()
     good = {key: chance for key, chance in whole.items() if chance > 0.5}
     assert len(good) > 3 and {key: pruned[key] for key in good} == pytest.approx(good, abs=0.03)
     assert spared == pytest.approx(whole, abs=0.1) and fewest < few < 0.8 * many

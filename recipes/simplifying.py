@@ -14,7 +14,7 @@ import hashlib
 import lzma
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -55,13 +55,15 @@ NETWORKS = {
     trust.READ_WEIGHTS: COLUMNS,
     trust.UNREAD_WEIGHTS: (*thesaurus.EVIDENCE, *trust.SIGNS, *trust.OF_THE_RECORD),
 }
-_FOLDS = 5
+# One sentence in so many. The record counts them all, but the networks gain little from more.
+_READ, _HELD_OUT = 2, 5
 _TOGETHER = 1200  # words, whose sentences are in memory at once
 
 
 class Labelled(NamedTuple):
-    """The word at `start` of the sentence with this key, and each substitute's label."""
+    """The `word` at `start` of the sentence with this key, and each substitute's label."""
 
+    word: str
     sentence: str
     start: int
     drawn: str
@@ -72,7 +74,6 @@ class Case(NamedTuple):
     """`signs` has a row for each substitute, of all `COLUMNS` but the record's."""
 
     labelled: Labelled
-    name: str
     signs: Floats
 
 
@@ -80,7 +81,7 @@ def read_labels() -> Iterator[Labelled]:
     with lzma.open(LABELS, "rt", encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             labels = {word: label for label in RIGHT for word in row[label].split(", ") if word}
-            yield Labelled(row["sentence"], int(row["start"]), row["drawn"], labels)
+            yield Labelled(row["word"], row["sentence"], int(row["start"]), row["drawn"], labels)
 
 
 def key_of(sentence: str) -> str:
@@ -118,21 +119,21 @@ def cases_of(rows: Sequence[Labelled], texts: Mapping[str, str]) -> Iterator[Cas
     for first in track(range(0, len(rows), _TOGETHER), "Reading"):
         some = rows[first : first + _TOGETHER]
         marks = [(row, m) for row in some if (m := mark_at(texts[row.sentence], row.start))]
+        marks = [(row, mark) for row, mark in marks if name_of(mark.word) == row.word]
         asked = [
             replace(mark.word.target, candidates=tuple(Candidate(word=w) for w in row.labels))
             for row, mark in marks
         ]
         for (row, mark), evidence in zip(marks, model.evidence(asked), strict=True):
-            signs = np.hstack([evidence, trust.signs_of(mark, list(row.labels))])
-            yield Case(row, name_of(mark.word), signs)
+            yield Case(row, np.hstack([evidence, trust.signs_of(mark, list(row.labels))]))
 
 
-def records_of(cases: Sequence[Case]) -> dict[str, Record]:
+def records_of(rows: Iterable[Labelled]) -> dict[str, Record]:
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for case in cases:
-        for substitute, label in case.labelled.labels.items():
-            counts[case.name][substitute][label] += 1
-    return {name: {word: Tally(**own[word]) for word in own} for name, own in counts.items()}
+    for row in rows:
+        for substitute, label in row.labels.items():
+            counts[row.word][substitute][label] += 1
+    return {word: {other: Tally(**own[other]) for other in own} for word, own in counts.items()}
 
 
 def rows_of(case: Case, record: Record) -> Floats:
@@ -148,9 +149,10 @@ def without(case: Case, record: Record) -> Record:
     return {word: tally for word, tally in {**record, **own}.items() if sum(tally)}
 
 
-def fit(cases: Sequence[Case], columns: Sequence[str], plan: Plan = PLAN) -> Scorer:
-    records = records_of(cases)
-    rows = np.vstack([rows_of(case, without(case, records[case.name])) for case in cases])
+def fit(
+    cases: Sequence[Case], records: Mapping[str, Record], columns: Sequence[str], plan: Plan = PLAN
+) -> Scorer:
+    rows = np.vstack([rows_of(it, without(it, records[it.labelled.word])) for it in cases])
     labels = np.array([[RIGHT[it]] for case in cases for it in case.labelled.labels.values()])
     examples = Examples(_only(columns, rows), labels, np.ones_like(labels))
     fitted_on = ["model-labelled replacements"]
@@ -159,15 +161,19 @@ def fit(cases: Sequence[Case], columns: Sequence[str], plan: Plan = PLAN) -> Sco
 
 
 def held_out(
-    cases: Sequence[Case], columns: Sequence[str], plan: Plan = PLAN
+    cases: Sequence[Case], labelled: Sequence[Labelled], columns: Sequence[str], plan: Plan = PLAN
 ) -> Iterator[tuple[Case, str, float]]:
-    """For a fifth of the sentences, each best substitute's label and chance, by the others."""
-    seen = [case for case in cases if int(case.labelled.sentence, 16) % _FOLDS]
-    scorer, records = fit(seen, columns, plan), records_of(seen)
-    for case in (case for case in cases if not int(case.labelled.sentence, 16) % _FOLDS):
-        rows = _only(columns, rows_of(case, records.get(case.name, {})))
+    """For a fifth of the cases, the best substitute's label and chance, by the other sentences."""
+    records = records_of(row for row in labelled if not _is_held_out(row))
+    scorer = fit([it for it in cases if not _is_held_out(it.labelled)], records, columns, plan)
+    for case in (case for case in cases if _is_held_out(case.labelled)):
+        rows = _only(columns, rows_of(case, records.get(case.labelled.word, {})))
         chances = scorer.chances(rows, trust.QUESTION)
         yield case, [*case.labelled.labels.values()][chances.argmax()], float(chances.max())
+
+
+def _is_held_out(row: Labelled) -> bool:
+    return int(row.sentence, 16) % _HELD_OUT == 0
 
 
 def _only(columns: Sequence[str], rows: Floats) -> Floats:
@@ -183,23 +189,20 @@ def report(found: Sequence[tuple[Case, str, float]]) -> None:
             print(f"  {drawn}, from {least}: {len(made)} of {len(own)},", ", ".join(shares))
 
 
-def write(cases: Sequence[Case]) -> None:
-    rows = (row_for(name, record) for name, record in sorted(records_of(cases).items()))
-    write_text(RECORD, "word\tsubstitute right doubtful wrong\n" + "\n".join(rows) + "\n")
-    for path, columns in NETWORKS.items():
-        fit(cases, columns).save(path)
-
-
 def main(wikipedia: Path) -> None:
     labelled = list(read_labels())
-    wanted = {row.sentence for row in labelled}
+    records = records_of(labelled)
+    read = [row for row in labelled if int(row.sentence, 16) % _READ == 0]
+    wanted = {row.sentence for row in read}
     texts = {key: text for text in sentences(wikipedia) if (key := key_of(text)) in wanted}
-    write(cases := list(cases_of(labelled, texts)))
-    count = sum(len(case.signs) for case in cases)
-    print(f"{len(cases):,} of {len(labelled):,} words were found, with {count:,} substitutes.")
+    cases = list(cases_of(read, texts))
+    print(f"{len(cases):,} of the {len(read):,} words to read were found.")
     for path, columns in NETWORKS.items():
+        fit(cases, records, columns).save(path)
         print(f"{path.name}, held out:")
-        report(list(held_out(cases, columns)))
+        report(list(held_out(cases, labelled, columns)))
+    rows = (row_for(word, record) for word, record in sorted(records.items()))
+    write_text(RECORD, "word\tsubstitute right doubtful wrong\n" + "\n".join(rows) + "\n")
 
 
 if __name__ == "__main__":

@@ -14,22 +14,24 @@ WIDTH = len(simplifying.COLUMNS) - len(trust.OF_THE_RECORD)
 
 
 def case(number, name, **labels):
-    labelled = simplifying.Labelled(f"{number:x}", 0, "text", labels)
-    return simplifying.Case(labelled, name, np.zeros((len(labels), WIDTH), np.float32))
+    labelled = simplifying.Labelled(name, f"{number:x}", 0, "text", labels)
+    return simplifying.Case(labelled, np.zeros((len(labels), WIDTH), np.float32))
 
 
 def test_the_fit_learns_from_a_record_and_counts_doubt_as_half():
     labels = list(simplifying.RIGHT)
     words = [word for word in range(30) for _ in range(10 + word)]
     cases = [case(n, f"w{word}.n", x=labels[word % 3]) for n, word in enumerate(words)]
-    found = {label: p for _, label, p in simplifying.held_out(cases, trust.OF_THE_RECORD, PLAN)}
+    scored = simplifying.held_out(cases, [it.labelled for it in cases], trust.OF_THE_RECORD, PLAN)
+    found = {label: chance for _, label, chance in scored}
     assert found == pytest.approx(simplifying.RIGHT, abs=0.1)
 
 
 def test_a_record_does_not_give_away_the_label_that_is_fitted():
     cases = [case(n, f"w{n}.n", x=("right", "wrong")[n % 2]) for n in range(400)]
-    scorer = simplifying.fit(cases, trust.OF_THE_RECORD, PLAN)
-    rows = [trust.record_signs(own, ["x"]) for own in simplifying.records_of(cases[:2]).values()]
+    records = simplifying.records_of(it.labelled for it in cases)
+    scorer = simplifying.fit(cases, records, trust.OF_THE_RECORD, PLAN)
+    rows = [trust.record_signs(records[word], ["x"]) for word in ("w0.n", "w1.n")]
     assert scorer.chances(np.vstack(rows), "right") == pytest.approx([0.5, 0.5], abs=0.05)
 
 
@@ -40,7 +42,7 @@ def test_the_recipe_sees_the_signs_that_simplify_does(data, encoders, ranker, we
     text = "The plan was subsequently abandoned."
     word = cefrlp.simplify(text, "A2", ranker=ranker).words[-1]
     labels = {option.lemma: "right" for option in word.options}
-    row = simplifying.Labelled("key", word.start, "text", labels)
+    row = simplifying.Labelled("abandon.v", "key", word.start, "text", labels)
     [found] = simplifying.cases_of([row], {"key": text})
     rows = simplifying.rows_of(found, record.record_of(simplifying.mark_at(text, word.start).word))
     scorer = load_scorer(weights)
@@ -50,11 +52,9 @@ def test_the_recipe_sees_the_signs_that_simplify_does(data, encoders, ranker, we
 
 
 def test_the_shipped_record_counts_the_shipped_labels():
-    rows = record.RECORD.read_text("utf-8").splitlines()[1:]
-    cells = [cell.rsplit(" ", 3) for row in rows for cell in row.split("\t")[1:]]
-    labels = [label for row in simplifying.read_labels() for label in row.labels.values()]
-    counted = [sum(int(cell[n]) for cell in cells) for n in (1, 2, 3)]
-    assert counted == [labels.count(label) for label in record.Tally._fields]
+    records = simplifying.records_of(simplifying.read_labels())
+    rows = [record.row_for(word, records[word]) for word in sorted(records)]
+    assert record.RECORD.read_text("utf-8").splitlines()[1:] == rows
 
 
 def test_what_follows_a_word_is_counted(tmp_path):

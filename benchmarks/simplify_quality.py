@@ -45,7 +45,7 @@ def main():
     for ranker in ("thesaurus", "encoder"):
         pairs = list(marked(targets, suggester := Suggester(ranker=ranker)))
         found = list(replacements(pairs, suggester))
-        for threshold in (threshold_for(ranker), 0.7, 0.6, 0.5):
+        for threshold in (threshold_for(ranker), 0.6):
             weights = [weight for chance, weight in found if chance >= threshold]
             judged = [weight for weight in weights if weight is not None]
             good = sum(weight >= GOOD for weight in judged)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from cefrlp.records import Target
 
@@ -95,8 +95,15 @@ class ContextModel(Protocol):
     def read(self, targets: Sequence[Target]) -> Context:
         """A few targets' sentences. Several threads may call this at once."""
 
-    def evidence(self, targets: Sequence[Target]) -> Sequence[Floats]:
-        """For each target, a row for each candidate of all that the model makes of it."""
+    def evidence(self, targets: Sequence[Target]) -> Sequence[Evidence]:
+        """All that the model makes of each target's own candidates."""
+
+
+class Evidence(NamedTuple):
+    """A row for each candidate, and the model's state of the target, if one has read it."""
+
+    rows: Floats
+    state: Floats | None = None
 
 
 class Context(Protocol):

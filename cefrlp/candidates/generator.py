@@ -22,11 +22,10 @@ from cefrlp.candidates.lexicon import Lexicon
 from cefrlp.candidates.senses import Senses
 from cefrlp.candidates.usable import admitter
 from cefrlp.english.lemmas import lemma_of_word
-from cefrlp.english.moby import Floats
 from cefrlp.english.tagging import readings
 from cefrlp.errors import CefrlpError
 from cefrlp.progress import notice
-from cefrlp.protocols import Context, ContextModel
+from cefrlp.protocols import Context, ContextModel, Evidence
 from cefrlp.records import Candidate, Target, UsedResource
 from cefrlp.settings.targets import CandidateSettings
 from cefrlp.threads import in_batches, in_rounds
@@ -174,12 +173,13 @@ class CandidateGenerator:
         found = self._weighed(targets, wanted, depth, in_senses)
         return [replace(t, candidates=best_first(t.candidates)) for t in found]
 
-    def evidence(self, targets: Sequence[Target]) -> list[tuple[Target, Floats]]:
-        """Each target with its own candidates in their senses, and a row of evidence on each."""
+    def evidence(self, targets: Sequence[Target]) -> list[tuple[Target, Evidence]]:
+        """Each target with its own candidates in their senses, and the evidence on them."""
 
-        def read(some: Sequence[Target]) -> Iterable[tuple[Target, Floats]]:
-            rows = model.evidence(some) if model else list(map(thesaurus.evidence_on, some))
-            return zip(self.senses.given(some, to_candidates=True), rows, strict=True)
+        def read(some: Sequence[Target]) -> Iterable[tuple[Target, Evidence]]:
+            unread = (Evidence(thesaurus.evidence_on(target)) for target in some)
+            found = model.evidence(some) if model else unread
+            return zip(self.senses.given(some, to_candidates=True), found, strict=True)
 
         model = self._loaded_model()
         return in_batches(read, targets, _READ_TOGETHER, "Weighing substitutes")

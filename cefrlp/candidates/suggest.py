@@ -12,13 +12,12 @@ from cefrlp.candidates.brought import MASKED, BroughtCandidates
 from cefrlp.candidates.generator import CandidateGenerator
 from cefrlp.candidates.lexicon import Lexicon
 from cefrlp.candidates.senses import CandidateInSense, level_here
-from cefrlp.english.moby import Floats
 from cefrlp.english.senses import SenseChances, sense_with_key
 from cefrlp.english.tagging import target_in
 from cefrlp.errors import CefrlpError, InputError
 from cefrlp.language import language as language_of
 from cefrlp.language import standard_code, substitute
-from cefrlp.protocols import Oracle, Ranker
+from cefrlp.protocols import Evidence, Oracle, Ranker
 from cefrlp.records import Candidate, Level, LevelSource, Pos, SenseSource, Target
 from cefrlp.settings.targets import CandidateSettings, GeneratorName
 
@@ -157,7 +156,7 @@ class Suggester:
         with one_at_a_time:
             return self._reading_generator.senses.chances(targets) if targets else []
 
-    def evidence(self, targets: Sequence[Target], most: int) -> list[tuple[Target, Floats]]:
+    def evidence(self, targets: Sequence[Target], most: int) -> list[tuple[Target, Evidence]]:
         """The generator's, on the targets' own candidates. A named ranker keeps the `most` best."""
         with one_at_a_time:
             if targets and self.ranker not in (IN_CONTEXT, THESAURUS):

@@ -51,7 +51,7 @@ def simplify(
             min=0,
             max=1,
             help="Replace from this chance of being right.",
-            show_default="0.8, or 0.85 without the encoder",
+            show_default="0.75, or 0.85 without the encoder",
         ),
     ] = None,
     ranker: Annotated[

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cefrlp.candidates import thesaurus
 from cefrlp.candidates.lexicon import Lexicon
 from cefrlp.candidates.senses import level_here
-from cefrlp.candidates.suggest import IN_CONTEXT, Suggester
+from cefrlp.candidates.suggest import Suggester
 from cefrlp.candidates.usable import admitter
 from cefrlp.english import wordnet
 from cefrlp.english.fixed_terms import WORD
@@ -22,7 +22,7 @@ from cefrlp.records import Candidate, Level, Pos, Target
 
 from .complements import complement_of, fits_its_frame, follows_a_light_verb, takes
 from .equivalents import row_of
-from .record import record_of
+from .record import DOUBTFUL, RIGHT, name_of, record_of
 from .staying import Mark, is_technical
 from .trust import trust
 
@@ -56,8 +56,7 @@ def weigh(marks: Sequence[Mark], max_level: Level, suggester: Suggester) -> list
     found = suggester.evidence(list(asked.values()), most=_RANKED)
     for n, (target, evidence) in zip(asked, found, strict=True):
         word, words = marks[n].word, [candidate.word for candidate in target.candidates]
-        is_read = suggester.ranker == IN_CONTEXT
-        chances = trust(marks[n], words, evidence, is_read=is_read, uses=uses[word.lemma])
+        chances = trust(marks[n], words, evidence, uses[word.lemma])
         if cue_strength(word.tokens, row_of(word).unless):  # "potential energy"
             chances = [0] * len(chances)
         levels = (level_here(candidate) or max_level for candidate in target.candidates)
@@ -78,7 +77,8 @@ def _candidates(mark: Mark, max_level: Level, lexicon: Lexicon) -> tuple[Candida
             if is_free and _is_safe(each.word, word) and admits(each.word):
                 yield each
 
-    known = [other for other, tally in record_of(word).items() if tally.right or tally.doubtful]
+    labels = record_of(name_of(word)).labels
+    known = [other for other, own in labels.items() if RIGHT in own or DOUBTFUL in own]
     if found := tuple(islice(allowed([*known, *row_of(word).equivalents]), _WEIGHED)):
         return found
     scored = thesaurus.scored_pool(lemma, word.pos)
@@ -93,6 +93,8 @@ def _is_safe(candidate: str, word: Word) -> bool:
     is_listed = folded(candidate) in (*row_of(word).equivalents, *row_of(word).near)
     if not (is_synonym or is_listed) and (is_technical(word) or _is_opposite(candidate, target)):
         return False
+    if word.pos is Pos.NOUN and " " in candidate and not is_listed:
+        return False  # "life scientist" is a gloss, and no one's word for a biologist
     if follows_a_light_verb(word) and folded(candidate) not in row_of(word).equivalents:
         return False
     is_rarer = _frequency(candidate, target.pos) < _frequency(target.lemma, target.pos) - _RARER

@@ -18,6 +18,7 @@ from cefrlp.candidates.entries import load_entries
 from cefrlp.candidates.scorer import Scorer, load_scorer
 from cefrlp.english.moby import Floats
 from cefrlp.errors import InputError
+from cefrlp.protocols import Evidence
 from cefrlp.records import Target
 from cefrlp.resources.download import checksum
 from cefrlp.threads import in_batches
@@ -66,10 +67,13 @@ class Combiner:
         """Among candidates that someone has listed already."""
         return [self._scorer.log_odds(rows, "ranked").tolist() for rows in self.rows(targets)]
 
-    def evidence(self, targets: Sequence[Target]) -> list[Floats]:
-        """For each target, a row of `EVIDENCE` for each candidate."""
+    def evidence(self, targets: Sequence[Target]) -> list[Evidence]:
+        """The rows are of `EVIDENCE`, and the state is MPNet's, which it has just remembered."""
         found = self.rows(targets)
-        return [np.column_stack([own, self._scorer.log_odds(own, "accepted")]) for own in found]
+        return [
+            Evidence(np.column_stack([rows, self._scorer.log_odds(rows, "accepted")]), states[0])
+            for rows, states in zip(found, self._readers[0].states(targets), strict=True)
+        ]
 
     def rows(self, targets: Sequence[Target], description: str = "") -> list[Floats]:
         """For each target, a row of `FEATURES` for each candidate."""

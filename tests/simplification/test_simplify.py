@@ -15,6 +15,7 @@ from cefrlp.simplification import equivalents
 from cefrlp.simplification.choosing import choose
 from cefrlp.simplification.complements import complement_of, fits_its_frame, takes
 from cefrlp.simplification.offers import Offered, weigh
+from cefrlp.simplification.record import record_of
 from cefrlp.simplification.staying import marks_of
 from cefrlp.simplification.trust import threshold_for
 
@@ -389,6 +390,19 @@ def test_the_chance_that_is_shown_is_the_one_that_the_threshold_meets(data, enco
 
     [change] = changes(0)
     assert changes(change.chance - 0.001) and not changes(change.chance + 0.001)
+
+
+def test_a_substitute_follows_the_use_of_its_word(data, encoders):
+    def best(text):
+        return cefrlp.simplify(text, "A2").words[0].options[0].lemma
+
+    assert best("They abandoned the old village.") == "leave"
+    assert best("They abandoned the old plan.") in ("drop", "give up")
+
+
+def test_a_word_that_has_no_record_gets_the_thesauruss_best(data, encoders):
+    [word] = cefrlp.simplify("It was a bootless try.", "B2").words
+    assert not record_of("bootless.j").labels and word.options
 
 
 def test_a_named_ranker_narrows_the_substitutes(data):

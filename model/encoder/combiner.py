@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from cefrlp.candidates import evidence, thesaurus
+from cefrlp.candidates import thesaurus
 from cefrlp.candidates.entries import load_entries
 from cefrlp.candidates.scorer import Scorer, load_scorer
 from cefrlp.english.moby import Floats
@@ -135,15 +135,6 @@ class Context(Signals):
 def _keys(target: Target) -> list[tuple[Hashable, str]]:
     own = key_of(target)
     return [(own, candidate.word) for candidate in target.candidates]
-
-
-def quick_rows(signals: Floats, listed: Floats, thesaurus_scorer: Scorer) -> Floats:
-    return np.column_stack([signals, listed, thesaurus_scorer.log_odds(listed, "accepted")])
-
-
-def evidence_of(target: Target) -> Floats:
-    words = [candidate.word.lower().strip() for candidate in target.candidates]
-    return evidence.evidence(target.lemma.lower(), target.pos, words)
 
 
 def _fitted(folder: Path) -> tuple[Seen, Scorer]:
